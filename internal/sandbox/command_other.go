@@ -1,0 +1,13 @@
+//go:build !linux
+
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"os/exec"
+)
+
+func command(context.Context, []byte, Limits) (*exec.Cmd, error) {
+	return nil, errors.New("bubblewrap needs Linux")
+}

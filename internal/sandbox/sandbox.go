@@ -1,0 +1,97 @@
+// Package sandbox runs untrusted Python under bubblewrap: with no network, none
+// of the user's files or environment, and limits that hold for root too.
+package sandbox
+
+import (
+	"archive/zip"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+	"time"
+)
+
+// Limits bound one run. Every field must be set.
+type Limits struct {
+	// Time is by the wall clock.
+	Time time.Duration
+	// Memory is the address space of each process, in bytes.
+	Memory int64
+	// Processes counts threads too.
+	Processes int
+	// Output caps standard output, in bytes.
+	Output int
+}
+
+var (
+	// ErrUnavailable means that nothing ran, because it could not be confined.
+	ErrUnavailable = errors.New("code runs only in a sandbox, and there is none")
+	// ErrTime means that the run was stopped at Limits.Time.
+	ErrTime = errors.New("the sandboxed program ran out of time")
+	// ErrOutput means that the run was stopped at Limits.Output.
+	ErrOutput = errors.New("the sandboxed program wrote too much")
+)
+
+// stderrBytes is how much of standard error is kept to explain a failure.
+const stderrBytes = 16 << 10
+
+// Run executes the __main__.py of program with the system's Python and returns
+// its standard output. No process of the run outlives the call.
+func Run(ctx context.Context, program fs.FS, stdin []byte, limits Limits) ([]byte, error) {
+	var archive bytes.Buffer
+	w := zip.NewWriter(&archive)
+	if err := errors.Join(w.AddFS(program), w.Close()); err != nil {
+		return nil, fmt.Errorf("pack the program: %w", err)
+	}
+
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	ctx, cancel := context.WithTimeoutCause(ctx, limits.Time, ErrTime)
+	defer cancel()
+
+	cmd, err := command(ctx, archive.Bytes(), limits)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrUnavailable, err)
+	}
+	for _, f := range cmd.ExtraFiles {
+		defer f.Close()
+	}
+	stdout := &capped{room: limits.Output, full: func() { stop(ErrOutput) }}
+	stderr := &capped{room: stderrBytes, full: func() {}}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(stdin), stdout, stderr
+
+	err = cmd.Run()
+	complaint := strings.TrimSpace(string(stderr.kept))
+	switch {
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case err == nil:
+		return stdout.kept, nil
+	case cmd.Process == nil:
+		return nil, fmt.Errorf("%w: %w", ErrUnavailable, err)
+	case strings.HasPrefix(complaint, "bwrap:"), strings.HasPrefix(complaint, "prlimit:"):
+		return nil, fmt.Errorf("%w: %s (it takes bubblewrap 0.8, unprivileged user namespaces and a python3 under /usr)", ErrUnavailable, complaint)
+	default:
+		// A traceback ends with its cause.
+		return nil, fmt.Errorf("the sandboxed program failed (%w): %s", err, complaint[strings.LastIndexByte(complaint, '\n')+1:])
+	}
+}
+
+// capped keeps the first bytes written to it, and calls full on any more.
+type capped struct {
+	kept []byte
+	room int
+	full func()
+}
+
+func (c *capped) Write(p []byte) (int, error) {
+	n := min(len(p), c.room)
+	c.kept = append(c.kept, p[:n]...)
+	c.room -= n
+	if n < len(p) {
+		c.full()
+	}
+	return len(p), nil
+}
