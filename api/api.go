@@ -1,0 +1,61 @@
+// Package api holds Exemplar's OpenAPI document, and the types, router and Go
+// client that are generated from it.
+package api
+
+import (
+	_ "embed"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+//go:generate oapi-codegen -config codegen.yaml openapi.yaml
+
+// Spec is the OpenAPI document, as YAML.
+//
+//go:embed openapi.yaml
+var Spec string
+
+// UnmarshalJSONFrom reads an object, or a string as the case's Text.
+func (c *Case) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	if dec.PeekKind() == '"' {
+		return json.UnmarshalDecode(dec, &c.Text)
+	}
+	type fields Case
+	return json.UnmarshalDecode(dec, (*fields)(c))
+}
+
+// UnmarshalJSON is UnmarshalJSONFrom for encoding/json.
+func (c *Case) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, c) }
+
+// Template is a built-in template's Name, or else the caller's own text around
+// the examples.
+type Template struct {
+	Name   string
+	Custom *CustomTemplate
+}
+
+// CustomTemplate is text that goes before and after the examples, as written.
+type CustomTemplate struct {
+	Before string `json:"before"`
+	After  string `json:"after"`
+}
+
+// MarshalJSON writes an object for a custom template, and otherwise the name.
+func (t Template) MarshalJSON() ([]byte, error) {
+	if t.Custom != nil {
+		return json.Marshal(t.Custom)
+	}
+	return json.Marshal(t.Name)
+}
+
+// UnmarshalJSONFrom reads a name or an object.
+func (t *Template) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	if dec.PeekKind() == '{' {
+		return json.UnmarshalDecode(dec, &t.Custom)
+	}
+	return json.UnmarshalDecode(dec, &t.Name)
+}
+
+// UnmarshalJSON is UnmarshalJSONFrom for encoding/json.
+func (t *Template) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, t) }

@@ -1,0 +1,496 @@
+openapi: 3.0.3
+info:
+  title: Exemplar
+  version: "1"
+  description: >
+    Picks the few test cases that best pin a function down, within a token
+    budget, and returns the prompt that shows them. Errors are RFC 9457 problem
+    documents. Where the service has keys, each belongs to a tenant, which sees
+    only its own runs, feedback and networks.
+servers:
+  - url: /
+security:
+  - key: []
+  - {}
+paths:
+  /rank:
+    post:
+      operationId: rank
+      summary: Choose examples and build the prompt
+      description: Unless `store` is false, the run is on disk before the reply is sent.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/RankRequest"}
+            example:
+              description: Return the prime factors of n in ascending order.
+              signature: "def factorize(n: int) -> list[int]:"
+              examples:
+                - factorize(8) == [2, 2, 2]
+                - {input: factorize(79), output: "[79]", id: prime, pinned: true}
+                - {args: [1000], expected: [2, 2, 2, 5, 5, 5], covers: [draft-1]}
+              token_budget: 128
+      responses:
+        "200":
+          description: The prompt, and what became of each example.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/RankResponse"}
+          links:
+            run: {operationId: getRun, parameters: {id: "$response.body#/run_id"}}
+            feedback: {operationId: sendFeedback, parameters: {id: "$response.body#/run_id"}}
+            delete: {operationId: deleteRun, parameters: {id: "$response.body#/run_id"}}
+        "400": {$ref: "#/components/responses/Malformed"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Impossible"}
+        default: {$ref: "#/components/responses/Failure"}
+  /runs:
+    get:
+      operationId: listRuns
+      summary: List stored runs, newest first
+      parameters:
+        - name: limit
+          in: query
+          x-go-type-skip-optional-pointer: false
+          schema: {type: integer, minimum: 1, maximum: 200, default: 50}
+        - name: cursor
+          in: query
+          description: The `next_cursor` of the page before.
+          x-go-type-skip-optional-pointer: false
+          schema: {type: string, format: uuid}
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/RunPage"}
+        "400": {$ref: "#/components/responses/Malformed"}
+        default: {$ref: "#/components/responses/Failure"}
+  /runs/{id}:
+    parameters:
+      - $ref: "#/components/parameters/ID"
+    get:
+      operationId: getRun
+      summary: Read a run
+      responses:
+        "200":
+          description: The request as it was sent, the reply and any feedback.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Run"}
+        "404": {$ref: "#/components/responses/Unknown"}
+        default: {$ref: "#/components/responses/Failure"}
+    delete:
+      operationId: deleteRun
+      summary: Delete a run, its feedback, and its pool if no other run uses it
+      responses:
+        "204": {description: Deleted.}
+        "404": {$ref: "#/components/responses/Unknown"}
+        default: {$ref: "#/components/responses/Failure"}
+  /runs/{id}/feedback:
+    parameters:
+      - $ref: "#/components/parameters/ID"
+    post:
+      operationId: sendFeedback
+      summary: Say whether the code generated from a run's prompt passed
+      description: Later feedback on the same run replaces the earlier.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Feedback"}
+      responses:
+        "204": {description: Recorded.}
+        "400": {$ref: "#/components/responses/Malformed"}
+        "404": {$ref: "#/components/responses/Unknown"}
+        default: {$ref: "#/components/responses/Failure"}
+  /stats:
+    get:
+      operationId: getStats
+      summary: Pass rates by ranker, over the stored runs that have feedback
+      responses:
+        "200":
+          description: One row for each ranker that has feedback.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Stats"}
+        default: {$ref: "#/components/responses/Failure"}
+  /healthz:
+    get:
+      operationId: getHealth
+      summary: Liveness
+      security: []
+      responses:
+        "200":
+          description: The process is serving.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Health"}
+  /readyz:
+    get:
+      operationId: getReadiness
+      summary: Readiness
+      security: []
+      responses:
+        "200":
+          description: Requests can be answered.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Readiness"}
+        "503":
+          description: They cannot; `detail` says why.
+          content:
+            application/problem+json:
+              schema: {$ref: "#/components/schemas/Problem"}
+  /metrics:
+    get:
+      operationId: getMetrics
+      summary: Prometheus metrics
+      security: []
+      responses:
+        "200":
+          description: The text exposition format.
+          content:
+            text/plain:
+              schema: {type: string}
+  /openapi.yaml:
+    get:
+      operationId: getSpec
+      summary: This document
+      security: []
+      responses:
+        "200":
+          description: OpenAPI 3.0, as YAML.
+          content:
+            text/plain:
+              schema: {type: string}
+components:
+  securitySchemes:
+    key: {type: http, scheme: bearer}
+  parameters:
+    ID:
+      name: id
+      in: path
+      required: true
+      schema: {type: string, format: uuid}
+  responses:
+    Malformed:
+      description: The request is malformed; `detail` names the field.
+      content:
+        application/problem+json:
+          schema: {$ref: "#/components/schemas/Problem"}
+    Unknown:
+      description: There is no such thing, or it is another tenant's.
+      content:
+        application/problem+json:
+          schema: {$ref: "#/components/schemas/Problem"}
+    TooLarge:
+      description: The body or the pool is past a limit.
+      content:
+        application/problem+json:
+          schema: {$ref: "#/components/schemas/Problem"}
+    Impossible:
+      description: The request is well formed but cannot be met.
+      content:
+        application/problem+json:
+          schema: {$ref: "#/components/schemas/Problem"}
+    Failure:
+      description: >
+        401 no or a wrong key; 403 a foreign Host or Origin on a service without
+        keys; 408 the body came too slowly; 429 overloaded, with Retry-After;
+        502 the model server failed or answered nonsense; 503 not ready; 504 out
+        of time.
+      content:
+        application/problem+json:
+          schema: {$ref: "#/components/schemas/Problem"}
+  schemas:
+    RankRequest:
+      type: object
+      description: An optional field that is null counts as absent.
+      additionalProperties: false
+      required: [description, examples]
+      properties:
+        description:
+          type: string
+          minLength: 1
+          description: What the function should do.
+        signature:
+          type: string
+          nullable: true
+          description: The function's first line. Examples with `args` call it by its name.
+        examples:
+          type: array
+          description: The pool. The default limit is 10,000.
+          items: {$ref: "#/components/schemas/Example"}
+        ranker:
+          type: string
+          nullable: true
+          example: hybrid
+          pattern: ^(hybrid|coverage|free|mlp|random|shortest|given)?$
+          description: >
+            `hybrid`, `coverage`, `free`, `mlp`, `random`, `shortest` or `given`.
+            Without it the operator's traffic split decides, or else it is `hybrid`.
+        token_budget:
+          type: integer
+          nullable: true
+          minimum: 0
+          x-go-type-skip-optional-pointer: false
+          description: Caps the whole prompt, counted by the model's tokenizer.
+        max_examples:
+          type: integer
+          nullable: true
+          minimum: 0
+          x-go-type-skip-optional-pointer: false
+          description: Caps the count. With neither cap it is 6. Zero means zero.
+        language:
+          type: string
+          nullable: true
+          example: python
+          description: "`python` (the default), `javascript`, `typescript`, `go`, `java` or `rust`."
+        template: {$ref: "#/components/schemas/TemplateChoice"}
+        deadline_ms:
+          type: integer
+          nullable: true
+          minimum: 1
+          maximum: 86400000
+          x-go-type-skip-optional-pointer: false
+          description: >
+            When the reply is due, counted from the request's arrival. What has
+            not been scored by then is left out, and `complete` is false.
+        seed:
+          type: integer
+          nullable: true
+          format: int64
+          description: Orders the `random` ranker.
+        explain:
+          type: boolean
+          nullable: true
+          description: Adds `surprise` to the selected examples, at the cost of scoring them.
+        store:
+          type: boolean
+          nullable: true
+          default: true
+          x-go-type-skip-optional-pointer: false
+          description: False keeps nothing, and the reply has no `run_id`.
+    TemplateChoice:
+      description: "`docstring` (the default), `chat`, or your own text around the examples."
+      x-go-type: Template
+      oneOf:
+        - type: string
+          nullable: true
+          pattern: ^(docstring|chat)?$
+        - type: object
+          additionalProperties: false
+          properties:
+            before: {type: string, nullable: true}
+            after: {type: string, nullable: true}
+    Example:
+      description: One test case, as source text or as an object.
+      x-go-type: Case
+      oneOf:
+        - {type: string, minLength: 1}
+        - $ref: "#/components/schemas/Case"
+    Case:
+      type: object
+      description: >
+        Holds one form: `text`; `input` and `output`; or `args` and `expected`.
+        `raises` takes the place of `output` or `expected`.
+      additionalProperties: false
+      properties:
+        text: {type: string, nullable: true, description: "Source text, such as `f(1) == 2`."}
+        input: {type: string, nullable: true, description: "The call, as source text."}
+        output: {type: string, nullable: true, description: "Its result, as source text."}
+        args:
+          type: array
+          nullable: true
+          items: {nullable: true}
+          x-go-type: json.RawMessage
+          description: >
+            The arguments as JSON values, nested at most 64 deep. They become
+            literals of the language, with every digit and the order of keys kept.
+        expected:
+          nullable: true
+          x-go-type: json.RawMessage
+          description: The result as a JSON value. Here null is a value, and differs from absent.
+        raises: {type: string, nullable: true, description: The name of the exception that the call raises.}
+        id: {type: string, nullable: true, description: Your own name for the case; the reply repeats it.}
+        pinned: {type: boolean, nullable: true, description: Pinned cases go into the prompt first.}
+        covers:
+          type: array
+          nullable: true
+          items: {type: string, minLength: 1}
+          description: >
+            Your own labels, such as the branches that the case runs. `coverage`
+            and `hybrid` cover these first.
+    RankResponse:
+      type: object
+      required: [ranker, model, prompt, prompt_tokens, selected, complete, ranking, usage, timings_ms]
+      properties:
+        run_id: {type: string, format: uuid, description: Absent when the run was not stored.}
+        ranker: {type: string}
+        model: {type: string}
+        prompt: {type: string}
+        prompt_tokens:
+          type: integer
+          description: Exact, or an upper bound if the reply is degraded and the tokenizer was out of reach.
+        selected:
+          type: array
+          items: {type: integer}
+          description: Indices into `examples`, in the prompt's order.
+        complete: {type: boolean, description: False when a deadline or an outage cut scoring short.}
+        degraded:
+          type: string
+          enum: [deadline, model_unavailable]
+          description: Why the reply is not complete. Absent when it is.
+        ranking:
+          type: array
+          items: {$ref: "#/components/schemas/Entry"}
+          description: Every example once, best first. Ties go to the lower index.
+        usage: {$ref: "#/components/schemas/Usage"}
+        timings_ms: {$ref: "#/components/schemas/Timings"}
+    Entry:
+      type: object
+      required: [index, text, score, tokens, status]
+      properties:
+        index: {type: integer}
+        id: {type: string}
+        text: {type: string, description: "The example as the prompt shows it, before escaping."}
+        score:
+          type: number
+          format: double
+          nullable: true
+          x-go-type-skip-optional-pointer: false
+          x-omitzero: false
+          description: >
+            Higher is better; null where none was computed. For `free` it is the
+            perplexity of the prompt that shows this example alone.
+        tokens: {type: integer, description: The length of `text`.}
+        status:
+          type: string
+          enum: [selected, not_selected, duplicate, conflict, too_long, unscored]
+          description: >
+            `conflict`: another example gives the same input another output, so
+            neither is shown unless pinned. `too_long`: it could never fit.
+            `unscored`: the deadline came first.
+        adds:
+          type: array
+          items: {type: string}
+          description: What a selected example shows that those before it do not (`coverage` and `hybrid`).
+        surprise:
+          type: array
+          items: {$ref: "#/components/schemas/Piece"}
+          description: With `explain`, a selected example token by token.
+    Piece:
+      type: object
+      required: [text, nats]
+      properties:
+        text: {type: string}
+        nats: {type: number, format: double, description: The negative logprob of the text.}
+    Usage:
+      type: object
+      required: [scored_tokens, cached_examples]
+      properties:
+        scored_tokens: {type: integer, description: Tokens that went to the model.}
+        cached_examples: {type: integer, description: Examples whose scores were already known.}
+    Timings:
+      type: object
+      required: [total, model, store]
+      description: A stored run holds the timings from just before it was stored, so its `store` is zero.
+      properties:
+        total: {type: number, format: double}
+        model: {type: number, format: double}
+        store: {type: number, format: double}
+    RunPage:
+      type: object
+      required: [runs, next_cursor]
+      properties:
+        runs:
+          type: array
+          items: {$ref: "#/components/schemas/RunSummary"}
+        next_cursor:
+          type: string
+          format: uuid
+          nullable: true
+          x-go-type-skip-optional-pointer: false
+          x-omitzero: false
+          description: Null on the last page.
+    RunSummary:
+      type: object
+      required: [run_id, created_at, title, ranker, model, examples, selected, prompt_tokens, complete]
+      properties:
+        run_id: {type: string, format: uuid}
+        created_at: {type: string, format: date-time}
+        title: {type: string, description: The first 120 characters of the description.}
+        ranker: {type: string}
+        model: {type: string}
+        examples: {type: integer, description: The size of the pool.}
+        selected: {type: integer, description: How many the prompt shows.}
+        prompt_tokens: {type: integer}
+        complete: {type: boolean}
+        passed:
+          type: boolean
+          x-go-type-skip-optional-pointer: false
+          description: Absent without feedback.
+    Run:
+      type: object
+      required: [run_id, created_at, request, response]
+      properties:
+        run_id: {type: string, format: uuid}
+        created_at: {type: string, format: date-time}
+        request:
+          allOf: [{$ref: "#/components/schemas/RankRequest"}]
+          x-go-type: json.RawMessage
+        response: {$ref: "#/components/schemas/RankResponse"}
+        feedback:
+          allOf: [{$ref: "#/components/schemas/Feedback"}]
+          x-go-type-skip-optional-pointer: false
+    Feedback:
+      type: object
+      additionalProperties: false
+      required: [passed]
+      properties:
+        passed: {type: boolean, description: Whether the generated code passed your checks.}
+        solution:
+          type: string
+          nullable: true
+          description: Correct code, as it would follow the prompt. Runs that have one can train a network.
+    Stats:
+      type: object
+      required: [rankers]
+      properties:
+        rankers:
+          type: array
+          items: {$ref: "#/components/schemas/RankerStats"}
+    RankerStats:
+      type: object
+      required: [ranker, runs, passed, pass_rate]
+      properties:
+        ranker: {type: string}
+        runs: {type: integer, description: Runs that have feedback.}
+        passed: {type: integer}
+        pass_rate: {type: number, format: double, minimum: 0, maximum: 1}
+    Health:
+      type: object
+      required: [status, version]
+      properties:
+        status: {type: string, example: ok}
+        version: {type: string}
+    Readiness:
+      type: object
+      required: [status, model]
+      properties:
+        status: {type: string, enum: [ready, degraded]}
+        model: {type: string}
+        warnings:
+          type: array
+          items: {type: string}
+          description: What is down while the service answers without it.
+    Problem:
+      type: object
+      required: [title, status, detail]
+      properties:
+        title: {type: string}
+        status: {type: integer}
+        detail: {type: string, description: Names the cause and what to do.}
+        request_id: {type: string, description: Also in the X-Request-Id header and the log.}

@@ -1,0 +1,78 @@
+// Command exemplar picks the test cases that best pin a function down, and
+// builds the prompt that shows them.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+// version is set by release builds: -ldflags "-X main.version=v1.2.3".
+var version string
+
+type cli struct {
+	Version kong.VersionFlag `env:"-" help:"Print the version."`
+}
+
+const (
+	exitFailure     = 1
+	exitUsage       = 2
+	exitInterrupted = 130
+)
+
+func main() {
+	os.Exit(run(os.Args[1:]))
+}
+
+func run(args []string) int {
+	// The first signal asks for an orderly stop; a second ends the process.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop)
+
+	parser := kong.Must(&cli{},
+		kong.Name("exemplar"),
+		kong.Description("Picks the few test cases that best pin a function down, and builds the prompt that shows them."),
+		kong.DefaultEnvars("EXEMPLAR"),
+		kong.Vars{"version": "exemplar " + buildVersion()},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, WrapUpperBound: 120}),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+	)
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	if err != nil {
+		complain(fmt.Errorf("%w (see --help)", err))
+		return exitUsage
+	}
+	switch err := command.Run(); {
+	case err == nil:
+		return 0
+	case errors.Is(err, context.Canceled) && ctx.Err() != nil:
+		complain(errors.New("interrupted"))
+		return exitInterrupted
+	default:
+		complain(err)
+		return exitFailure
+	}
+}
+
+func complain(err error) {
+	fmt.Fprintln(os.Stderr, "exemplar:", strings.NewReplacer("\n\t", " ", "\n", "; ").Replace(err.Error()))
+}
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return info.Main.Version
+	}
+	return version
+}
