@@ -1,0 +1,198 @@
+package problem
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"exemplar/internal/problem/memo"
+	"exemplar/internal/prompt"
+	"exemplar/internal/rank"
+)
+
+const (
+	maxFileBytes    = 512 << 20
+	downloadTimeout = 10 * time.Minute
+)
+
+// Options selects problems and cases. The zero value takes all and caches nothing.
+type Options struct {
+	// CacheDir keeps downloads and the outputs of reference solutions.
+	CacheDir string
+	// Splits, unless empty, are the only ones to load.
+	Splits []Split
+	// MaxProblems and PoolSize, unless zero, cut to a sample drawn with Seed.
+	MaxProblems, PoolSize int
+	Seed                  uint64
+	// HoldOut sets some examples of the user's own problems aside to judge by.
+	// A benchmark's always are.
+	HoldOut bool
+	// Progress, unless nil, is called for each problem loaded, from several goroutines.
+	Progress func(total int)
+
+	// releases replaces the address of EvalPlus's releases in tests.
+	releases string
+}
+
+// DefaultCacheDir is in the user's cache folder.
+func DefaultCacheDir() (string, error) {
+	dir, err := os.UserCacheDir()
+	return filepath.Join(dir, "exemplar", "problems"), err
+}
+
+// Load reads a file of JSON Lines, gzipped or not, or downloads "humaneval+" or
+// "mbpp+". It runs the references of EvalPlus rows, and none of the user's own code.
+func Load(ctx context.Context, pathOrName string, opts Options) ([]Problem, error) {
+	data, err := fetch(ctx, pathOrName, opts)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := readRows(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", pathOrName, err)
+	}
+	rows = slices.DeleteFunc(rows, func(r row) bool {
+		return len(opts.Splits) > 0 && !slices.Contains(opts.Splits, SplitOf(r.ID))
+	})
+	rows = sample(rows, opts.MaxProblems, fmt.Sprint(opts.Seed))
+
+	problems := make([]Problem, len(rows))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, r := range rows {
+		group.Go(func() (err error) {
+			p := r.Problem
+			if r.evalPlus != nil {
+				p, err = r.prepare(ctx, opts.CacheDir)
+			} else if opts.HoldOut {
+				p, err = p.holdOut()
+			}
+			if err != nil {
+				return fmt.Errorf("%s: line %d: %w", pathOrName, r.line, err)
+			}
+			problems[i] = p.Cut(opts.PoolSize, opts.Seed)
+			if opts.Progress != nil {
+				opts.Progress(len(rows))
+			}
+			return nil
+		})
+	}
+	return problems, group.Wait()
+}
+
+func fetch(ctx context.Context, pathOrName string, opts Options) ([]byte, error) {
+	release, named := map[string]string{
+		"humaneval+": "/humanevalplus_release/releases/download/v0.1.10/HumanEvalPlus.jsonl.gz",
+		"mbpp+":      "/mbppplus_release/releases/download/v0.2.0/MbppPlus.jsonl.gz",
+	}[strings.ToLower(pathOrName)]
+	if named {
+		url := cmp.Or(opts.releases, "https://github.com/evalplus") + release
+		data, err := memo.Do(opts.CacheDir, url, func() ([]byte, error) { return download(ctx, url) })
+		if err != nil {
+			return nil, fmt.Errorf("download %s: %w; fetch it another way and give its path", pathOrName, err)
+		}
+		return data, nil
+	}
+	f, err := os.Open(pathOrName)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s is neither a file nor the name of a benchmark (humaneval+, mbpp+)", pathOrName)
+	} else if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	data, err := readAll(f)
+	if err == nil && bytes.HasPrefix(data, []byte("\x1f\x8b")) {
+		data, err = gunzip(bytes.NewReader(data))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", pathOrName, err)
+	}
+	return data, nil
+}
+
+// download unpacks the file too, so that gzip's checksum catches a partial one.
+func download(ctx context.Context, url string) ([]byte, error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if err != nil {
+		return nil, err
+	}
+	resp, err := (&http.Client{Timeout: downloadTimeout}).Do(req)
+	if err != nil {
+		return nil, err
+	}
+	defer resp.Body.Close()
+	if resp.StatusCode != http.StatusOK {
+		return nil, fmt.Errorf("%s answered %s", url, resp.Status)
+	}
+	return gunzip(resp.Body)
+}
+
+func gunzip(r io.Reader) ([]byte, error) {
+	unpacked, err := gzip.NewReader(r)
+	if err != nil {
+		return nil, err
+	}
+	return readAll(unpacked)
+}
+
+func readAll(r io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(r, maxFileBytes+1))
+	if len(data) > maxFileBytes {
+		return nil, fmt.Errorf("is larger than %d MiB", maxFileBytes>>20)
+	}
+	return data, err
+}
+
+// prepare runs an EvalPlus row's reference for the outputs of its pool.
+func (r row) prepare(ctx context.Context, cacheDir string) (Problem, error) {
+	type prepared struct {
+		Name, Description, Source string
+		// HasHead says that the row's prompt shows all that is above the body.
+		HasHead     bool
+		Tolerance   float64
+		Pool, Human [][2]string
+		Judged      []string
+	}
+	out, err := runPython[prepared](ctx, cacheDir, "evalplus", string(r.evalPlus))
+	if err != nil {
+		return Problem{}, err
+	}
+	before, head, body, found := cutFunction(out.Source, out.Name)
+	if !found {
+		return Problem{}, fmt.Errorf("the solution does not define %s", out.Name)
+	}
+	p := Problem{
+		ID: r.ID, Spec: prompt.Spec{Description: out.Description, Signature: head},
+		Pool: examples(out.Pool), Human: examples(out.Human), Tolerance: out.Tolerance,
+	}
+	for _, call := range out.Judged {
+		p.Judged = append(p.Judged, prompt.Case{Input: call})
+	}
+	if out.HasHead {
+		p.Spec.Signature = strings.TrimLeft(before, "\n") + head
+		return p.solvedBy(head + body), nil
+	}
+	return p.solvedBy(out.Source), nil
+}
+
+func examples(pairs [][2]string) []rank.Example {
+	all := make([]rank.Example, len(pairs))
+	for i, pair := range pairs {
+		all[i].Input, all[i].Output = pair[0], pair[1]
+	}
+	return all
+}

@@ -1,0 +1,52 @@
+// Package memo keeps slow results on disk, so that an interrupted run resumes.
+package memo
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/go-json-experiment/json"
+)
+
+// Do returns the value kept in dir under key, or computes and keeps it. The key
+// must hold all that the value depends on; both travel as JSON. An empty dir
+// keeps nothing, a failure is never kept, and a damaged file is computed again.
+func Do[T any](dir string, key any, compute func() (T, error)) (T, error) {
+	if dir == "" {
+		return compute()
+	}
+	var value T
+	hash := sha256.New()
+	if err := json.MarshalWrite(hash, key, json.Deterministic(true)); err != nil {
+		return value, fmt.Errorf("name a cached result: %w", err)
+	}
+	path := filepath.Join(dir, fmt.Sprintf("%x.json", hash.Sum(nil)))
+	if data, err := os.ReadFile(path); err == nil && json.Unmarshal(data, &value) == nil {
+		return value, nil
+	}
+	value, err := compute()
+	if err != nil {
+		return value, err
+	}
+	if err := write(path, value); err != nil {
+		return value, fmt.Errorf("cache a result: %w", err)
+	}
+	return value, nil
+}
+
+func write(path string, value any) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	f, err := os.CreateTemp(filepath.Dir(path), "partial-")
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(json.MarshalWrite(f, value), f.Close()); err != nil {
+		return errors.Join(err, os.Remove(f.Name()))
+	}
+	return os.Rename(f.Name(), path)
+}

@@ -1,0 +1,72 @@
+"""Runs programs that may loop, crash or exit."""
+
+import ast
+import json
+import os
+import signal
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+Scope = dict[str, Any]
+
+
+class OutOfSteps(BaseException):
+    """Not an Exception, so that a program's own handlers let it pass."""
+
+
+class Meter:
+    """Counts calls and turns of loops: a time-out that ignores the machine's load."""
+
+    def __init__(self, limit: int) -> None:
+        self.limit = limit
+        self.steps = 0
+
+    def restart(self, limit: int) -> None:
+        self.limit = limit
+        self.steps = 0
+
+    def step(self) -> bool:
+        self.steps += 1
+        if self.steps > self.limit:
+            raise OutOfSteps
+        return True
+
+    def load(self, tree: ast.Module) -> Scope:
+        """Runs a module with this meter built in. The tree is changed."""
+        for node in list(ast.walk(tree)):
+            step = ast.Call(ast.Name("__step__", ast.Load()), [], [])
+            if isinstance(node, ast.While | ast.For | ast.FunctionDef):
+                node.body.insert(0, ast.Expr(step))
+            elif isinstance(node, ast.comprehension):
+                node.ifs.insert(0, step)
+        return load(ast.fix_missing_locations(tree), __step__=self.step)
+
+
+def load(source: str | ast.Module, **names: object) -> Scope:
+    scope = {"__name__": "solution", **names}
+    exec(compile(source, "solution", "exec"), scope)
+    return scope
+
+
+def allow(seconds: float) -> None:
+    """Kills this process after that much more processor time, or a long sleep."""
+    signal.setitimer(signal.ITIMER_PROF, seconds)
+    signal.setitimer(signal.ITIMER_REAL, 10 + 10 * seconds)
+
+
+def forked(work: Callable[[], T]) -> T | None:
+    """Returns the result of work, or None if it raises or its process dies."""
+    read, write = os.pipe()
+    child = os.fork()
+    if child == 0:
+        try:
+            with os.fdopen(write, "w") as pipe:
+                pipe.write(json.dumps(work()) + "\n")
+        finally:
+            os._exit(0)
+    os.close(write)
+    with os.fdopen(read) as pipe:
+        line = pipe.readline()
+    os.waitpid(child, 0)
+    return json.loads(line) if line.endswith("\n") else None

@@ -1,0 +1,115 @@
+package problem
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"exemplar/internal/prompt"
+)
+
+var (
+	docstring  = regexp.MustCompile(`^\s*[rRuU]?(?s:""".*?"""|'''.*?''')[ \t]*\n`)
+	importLine = regexp.MustCompile(`(?m)^(?:import|from) [^(\\\n]*\n`)
+	decorator  = regexp.MustCompile(`(?m)^@(.*)\n\z`)
+	// statement finds the indentation of the first line that is not a comment.
+	statement = regexp.MustCompile(`(?m)^([ \t]*)[^\s#]`)
+)
+
+// Continuation returns a solution as it would follow the docstring prompt of
+// spec. The solution may be the function's body, at any indentation, or the whole
+// function among its imports and helpers.
+func Continuation(spec prompt.Spec, solution string) string {
+	_, text := continuation(spec, solution)
+	return text
+}
+
+// continuation also returns the imports that the solution has above its
+// function and the signature lacks, since nothing can follow a prompt with them.
+func continuation(spec prompt.Spec, solution string) (imports, text string) {
+	solution = strings.TrimRight(strings.ReplaceAll(solution, "\r\n", "\n"), " \t\n") + "\n"
+	spec.Template, spec.Before, spec.After = "", "", ""
+	b, err := prompt.New(spec)
+	if err != nil || b.Function() == "" {
+		return "", solution
+	}
+	if cmp.Or(spec.Language, prompt.Python) != prompt.Python {
+		lines := strings.Split(b.Render(), "\n")
+		if _, body, whole := strings.Cut(solution, lines[len(lines)-2]); whole {
+			return "", strings.TrimPrefix(body, "\n")
+		}
+		return "", solution
+	}
+
+	margin, _, _ := strings.Cut(b.Line(prompt.Case{Text: "x"}), "x")
+	before, _, body, whole := cutFunction(solution, b.Function())
+	if !whole {
+		return "", reindent(solution, margin)
+	}
+	text = reindent(docstring.ReplaceAllString(body, ""), margin)
+	var decorated string
+	for m := decorator.FindStringSubmatch(before); m != nil; m = decorator.FindStringSubmatch(before) {
+		before = strings.TrimSuffix(before, m[0])
+		decorated += b.Function() + " = " + m[1] + "(" + b.Function() + ")\n"
+	}
+	for _, line := range importLine.FindAllString(before, -1) {
+		if !strings.Contains(spec.Signature, line) {
+			imports += line
+		}
+	}
+	// Helpers go last: above the prompt they would give the solution away.
+	if rest := strings.TrimSpace(importLine.ReplaceAllString(before, "") + decorated); rest != "" {
+		text += "\n\n" + rest + "\n"
+	}
+	return imports, text
+}
+
+// cutFunction splits Python source around the head of its last top-level
+// function of that name.
+func cutFunction(source, name string) (before, head, after string, found bool) {
+	start := strings.LastIndex("\n"+source, "\ndef "+name+"(")
+	start = max(start, strings.LastIndex("\n"+source, "\ndef "+name+" ("))
+	if start < 0 {
+		return "", "", "", false
+	}
+	// The head ends at the first colon that makes it a valid signature.
+	const maxColons = 100
+	parts := strings.SplitAfterN(source[start:], ":", maxColons)
+	for _, part := range parts[:len(parts)-1] {
+		head += part
+		if _, err := prompt.New(prompt.Spec{Description: name, Signature: head}); err == nil {
+			return source[:start], head, source[start+len(head):], true
+		}
+	}
+	return "", "", "", false
+}
+
+// reindent moves a function's body to margin, and leaves the top-level code
+// that may follow it alone.
+func reindent(body, margin string) string {
+	m := statement.FindStringSubmatch(body)
+	if m == nil {
+		return body
+	}
+	unit := m[1]
+	lines := strings.SplitAfter(body, "\n")
+	lines = lines[slices.IndexFunc(lines, func(l string) bool { return strings.TrimSpace(l) != "" }):]
+	for i, line := range lines {
+		rest, inside := strings.CutPrefix(line, unit)
+		code := strings.TrimSpace(line)
+		if code == "" || !inside && code[0] == '#' {
+			continue
+		}
+		if !inside {
+			break
+		}
+		// Narrow indentation is widened at every level.
+		deeper := 0
+		for unit != "" && len(unit) < 4 && strings.HasPrefix(rest, unit) {
+			deeper, rest = deeper+1, rest[len(unit):]
+		}
+		lines[i] = margin + strings.Repeat("    ", deeper) + rest
+	}
+	return strings.Join(lines, "")
+}
