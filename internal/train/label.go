@@ -1,0 +1,183 @@
+// Package train turns solved problems into a network for the `mlp` ranker. It
+// labels each case with how likely it makes the solution, and fits to that.
+package train
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"exemplar/internal/model"
+	"exemplar/internal/problem"
+	"exemplar/internal/prompt"
+)
+
+// Labelled is a problem as the model saw it. It holds none of the code.
+type Labelled struct {
+	ID string
+	// Embedding names the source of the states. Where the model has no
+	// embeddings it is empty, and the states are nil.
+	Embedding string
+	Cases     []Case
+	// Skipped counts the cases that repeat another, or that do not fit the
+	// model's context together with the solution.
+	Skipped int
+}
+
+// Case is what the model made of one case's one-example prompt.
+type Case struct {
+	// Index is the case's place in the problem's pool.
+	Index int
+	State []float32
+	// Source is the log perplexity of the prompt, by which `free` ranks, and
+	// Target is that of the solution after it.
+	Source, Target float64
+}
+
+// Label scores every case of the problem.
+func Label(ctx context.Context, src model.Source, p problem.Problem) (Labelled, error) {
+	info, err := Reach(ctx, src)
+	if err != nil {
+		return Labelled{}, err
+	}
+	texts, indices, err := prompts(p)
+	if err != nil {
+		return Labelled{}, err
+	}
+	heads, solved, err := tokenize(ctx, src, texts, p.Solution)
+	if err != nil {
+		return Labelled{}, err
+	}
+	l := Labelled{ID: p.ID, Embedding: info.Embedding}
+	var seqs []model.Sequence
+	var kept [][]model.Token
+	for i, index := range indices {
+		if fits(solved[i], info) && len(heads[i]) <= info.Context {
+			seqs = append(seqs, model.Sequence{Tokens: heads[i], From: 1}, solved[i])
+			kept = append(kept, heads[i])
+			l.Cases = append(l.Cases, Case{Index: index})
+		}
+	}
+	if l.Skipped = len(p.Pool) - len(l.Cases); len(l.Cases) == 0 {
+		return l, nil
+	}
+	logprobs, err := src.Logprobs(ctx, seqs)
+	if err != nil {
+		return Labelled{}, fmt.Errorf("score the solution: %w", err)
+	}
+	states := make([][]float32, len(kept))
+	if info.Embedding != "" {
+		if states, err = src.Embed(ctx, kept); err != nil {
+			return Labelled{}, fmt.Errorf("embed the prompts: %w", err)
+		}
+	}
+	if src.Info().ID != info.ID {
+		return Labelled{}, fmt.Errorf("%w: it changed during labelling", model.ErrNotReady)
+	}
+	for i := range l.Cases {
+		c := &l.Cases[i]
+		c.State, c.Source, c.Target = states[i], model.LogPerplexity(logprobs[2*i]), model.LogPerplexity(logprobs[2*i+1])
+	}
+	return l, nil
+}
+
+// Targets returns the log perplexity of the solution after each prompt, or NaN
+// where the two do not fit the model's context.
+func Targets(ctx context.Context, src model.Source, prompts []string, solution string) ([]float64, error) {
+	info, err := Reach(ctx, src)
+	if err != nil {
+		return nil, err
+	}
+	_, solved, err := tokenize(ctx, src, prompts, solution)
+	if err != nil {
+		return nil, err
+	}
+	var seqs []model.Sequence
+	for _, seq := range solved {
+		if fits(seq, info) {
+			seqs = append(seqs, seq)
+		}
+	}
+	logprobs, err := src.Logprobs(ctx, seqs)
+	if err != nil {
+		return nil, fmt.Errorf("score the solution: %w", err)
+	}
+	targets := make([]float64, len(solved))
+	for i, seq := range solved {
+		targets[i] = math.NaN()
+		if fits(seq, info) {
+			targets[i], logprobs = model.LogPerplexity(logprobs[0]), logprobs[1:]
+		}
+	}
+	return targets, nil
+}
+
+// Reach returns the model's description. It waits only for a source that has
+// not been reached yet.
+func Reach(ctx context.Context, src model.Source) (model.Info, error) {
+	if info := src.Info(); info.Context > 0 {
+		return info, nil
+	}
+	return src.Check(ctx)
+}
+
+// distinct returns the problem's cases without repeats, and their places in its pool.
+func distinct(p problem.Problem) (cases []prompt.Case, indices []int, err error) {
+	if strings.TrimSpace(p.Solution) == "" {
+		return nil, nil, errors.New("solution: is empty")
+	}
+	all, err := p.Cases(p.Pool)
+	seen := make(map[string]bool, len(all))
+	for i, c := range all {
+		if !seen[c.Key] {
+			seen[c.Key] = true
+			cases, indices = append(cases, c), append(indices, i)
+		}
+	}
+	return cases, indices, err
+}
+
+// prompts returns the one-example prompt of each distinct case.
+func prompts(p problem.Problem) (texts []string, indices []int, err error) {
+	cases, indices, err := distinct(p)
+	if err != nil {
+		return nil, nil, err
+	}
+	b, err := prompt.New(p.Spec)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, c := range cases {
+		texts = append(texts, b.Render(c))
+	}
+	return texts, indices, nil
+}
+
+// tokenize returns each prompt alone, and followed by the solution. The two
+// are tokenized together, as a model meets them in training, so a token that
+// spans the join counts as the solution's.
+func tokenize(ctx context.Context, src model.Source, prompts []string, solution string) ([][]model.Token, []model.Sequence, error) {
+	texts := make([]string, 2*len(prompts))
+	for i, text := range prompts {
+		texts[i], texts[len(prompts)+i] = text, text+solution
+	}
+	tokens, err := src.Tokenize(ctx, texts)
+	if err != nil {
+		return nil, nil, fmt.Errorf("tokenize: %w", err)
+	}
+	heads, solved := tokens[:len(prompts)], make([]model.Sequence, len(prompts))
+	for i, whole := range tokens[len(prompts):] {
+		shared := 0
+		for shared < min(len(heads[i]), len(whole)) && heads[i][shared] == whole[shared] {
+			shared++
+		}
+		solved[i] = model.Sequence{Tokens: whole, From: max(shared, 1)}
+	}
+	return heads, solved, nil
+}
+
+func fits(seq model.Sequence, info model.Info) bool {
+	return seq.From < len(seq.Tokens) && len(seq.Tokens) <= info.Context
+}
