@@ -1,0 +1,211 @@
+package remote
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"exemplar/internal/model"
+)
+
+// anchor stands before the rest of a text that was cut, as the letter before
+// the cut did. Without it SentencePiece would put a space there.
+const anchor = "a"
+
+// vllmTokenizer uses vLLM's /tokenize, which takes one text a call and parses
+// special-token text.
+type vllmTokenizer struct {
+	*client
+	pieces
+	model   string
+	markers markers
+
+	sentencePiece bool
+	bos, anchor   []model.Token
+	// Texts of one request are joined by a special token, and then by what
+	// lead returns. lead is nil where no way of joining is exact.
+	separator   string
+	separatorID model.Token
+	lead        func(text string) string
+}
+
+type vllmTokens struct {
+	IDs   []model.Token `json:"tokens"`
+	Names []string      `json:"token_strs"`
+}
+
+func (t *vllmTokenizer) ask(ctx context.Context, text string, addSpecial bool) (vllmTokens, error) {
+	var reply vllmTokens
+	err := t.call(ctx, tokenizePath, map[string]any{
+		"model": t.model, "prompt": text, "add_special_tokens": addSpecial, "return_token_strs": true,
+	}, &reply)
+	if err == nil && len(reply.Names) != len(reply.IDs) {
+		err = t.nonsense("%s returned %d names for %d tokens", tokenizePath, len(reply.Names), len(reply.IDs))
+	}
+	return reply, err
+}
+
+// learn finds the model's BOS, how its tokens are written and how to join texts.
+func (t *vllmTokenizer) learn(ctx context.Context) error {
+	bare, err := t.ask(ctx, anchor+" b", false)
+	if err != nil {
+		return err
+	}
+	full, err := t.ask(ctx, anchor+" b", true)
+	if err != nil {
+		return err
+	}
+	if t.bos, err = t.leading(full.IDs, bare.IDs); err != nil {
+		return err
+	}
+	t.sentencePiece = strings.Contains(strings.Join(bare.Names, ""), "▁")
+	t.separatorID = noToken
+	// CodeLlama's tokenizer turns this into other tokens, so no reply shows it.
+	t.markers.add("<FILL_ME>")
+	alone, err := t.raw(ctx, []string{anchor})
+	if err != nil {
+		return err
+	}
+	t.anchor = alone[0]
+	if err := t.learnJoining(ctx, append(full.Names[:len(t.bos)], "<|endoftext|>", "</s>")); err != nil {
+		return err
+	}
+	for _, id := range t.bos {
+		t.set(id, "")
+	}
+	return nil
+}
+
+// learnJoining keeps the first way of joining that gives the samples the same
+// tokens as they have alone.
+func (t *vllmTokenizer) learnJoining(ctx context.Context, separators []string) error {
+	want, err := t.tokenize(ctx, samples())
+	if err != nil {
+		return err
+	}
+	// SentencePiece puts a space before a text, in some versions only where
+	// there is none, and in some not after a special token.
+	leads := []func(string) string{
+		func(text string) string { return text },
+		func(text string) string { return " " + text },
+		func(text string) string { return " " + strings.TrimPrefix(text, " ") },
+	}
+	for _, separator := range separators {
+		reply, err := t.ask(ctx, separator, false)
+		if err != nil {
+			return err
+		}
+		if len(reply.IDs) != 1 || !isMarker(separator) {
+			continue
+		}
+		t.markers.add(separator)
+		t.separator, t.separatorID = separator, reply.IDs[0]
+		for _, t.lead = range leads {
+			got, err := t.tokenize(ctx, samples())
+			if err != nil && !unsupported(err) || sameTokens(got, want) {
+				return err
+			}
+		}
+	}
+	t.lead, t.separatorID = nil, noToken
+	return nil
+}
+
+func (t *vllmTokenizer) tokenize(ctx context.Context, texts []string) ([][]model.Token, error) {
+	for {
+		markers := t.markers.list()
+		var parts []string
+		var owners []int
+		for i, text := range texts {
+			for j, part := range cut(text, markers) {
+				if j > 0 {
+					part = anchor + part
+				}
+				if part != "" {
+					parts, owners = append(parts, part), append(owners, i)
+				}
+			}
+		}
+		ids, err := t.raw(ctx, parts)
+		if err != nil {
+			return nil, err
+		}
+		if len(t.markers.list()) > len(markers) {
+			continue // a marker went through whole; it is known now
+		}
+
+		out := make([][]model.Token, len(texts))
+		for i := range out {
+			out[i] = slices.Clone(t.bos)
+		}
+		for i, owner := range owners {
+			if i > 0 && owners[i-1] == owner {
+				if sharedPrefix(ids[i], t.anchor) < len(t.anchor) {
+					return nil, t.nonsense("its tokenizer cannot be made to read special-token text as characters; set --tokenizer")
+				}
+				ids[i] = ids[i][len(t.anchor):]
+			}
+			out[owner] = append(out[owner], ids[i]...)
+		}
+		return out, nil
+	}
+}
+
+// raw tokenizes texts as the server reads them, and notes the pieces it sees.
+func (t *vllmTokenizer) raw(ctx context.Context, texts []string) ([][]model.Token, error) {
+	limit := tokenizeBytes
+	if t.lead == nil {
+		limit = 0
+	}
+	return t.tokenizeJoined(ctx, texts, limit, t.separatorID, func(ctx context.Context, texts []string) ([]model.Token, error) {
+		joined := []string{texts[0]}
+		for _, text := range texts[1:] {
+			joined = append(joined, t.lead(text))
+		}
+		reply, err := t.ask(ctx, strings.Join(joined, t.separator), false)
+		if err != nil {
+			return nil, err
+		}
+		for i, id := range reply.IDs {
+			if _, known := t.get(id); !known {
+				piece := t.decode(reply.Names[i])
+				t.markers.add(piece)
+				t.set(id, piece)
+			}
+		}
+		return reply.IDs, nil
+	})
+}
+
+// decode returns the bytes that a token's name in the vocabulary stands for.
+func (t *vllmTokenizer) decode(name string) string {
+	if len(name) == len("<0x0A>") && strings.HasPrefix(name, "<0x") {
+		if b, err := strconv.ParseUint(name[3:5], 16, 8); err == nil {
+			return string([]byte{byte(b)})
+		}
+	}
+	if t.sentencePiece {
+		if marker := strings.TrimPrefix(name, "▁"); isMarker(marker) {
+			return marker
+		}
+		return strings.ReplaceAll(name, "▁", " ")
+	}
+	// A byte-level vocabulary writes its 68 unprintable bytes from U+0100 on.
+	var raw []byte
+	for _, r := range name {
+		switch {
+		case r < 0x100:
+			raw = append(raw, byte(r))
+		case r <= 0x120:
+			raw = append(raw, byte(r-0x100))
+		case r <= 0x142:
+			raw = append(raw, byte(r-0x121+0x7f))
+		case r == 0x143:
+			raw = append(raw, 0xad)
+		default:
+			return name // a special token, which is written as it is
+		}
+	}
+	return string(raw)
+}
