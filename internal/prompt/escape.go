@@ -83,7 +83,7 @@ func escapeJavadoc(text string) string {
 	})
 }
 
-// escapeHidden serves line comments, which nothing visible can end.
+// escapeHidden serves plain text and line comments, which nothing visible can end.
 func escapeHidden(spell func(rune) string) func(string) string {
 	return func(text string) string {
 		return rewrite(text, func(_ int, r rune) string {
@@ -94,8 +94,6 @@ func escapeHidden(spell func(rune) string) func(string) string {
 		})
 	}
 }
-
-func (l *language) escapePlain(text string) string { return escapeHidden(l.control)(text) }
 
 func hexEscape(r rune) string {
 	if r < utf8.RuneSelf {

@@ -60,7 +60,7 @@ func (l *language) isLiteralWord(word string) bool {
 		return true
 	case "undefined":
 		return l.isScript()
-	case "vec", "Some", "Ok", "Err":
+	case "vec", "Some", "Ok", "Err", "to_string":
 		return l.name == Rust
 	case "List", "of", "new", "long", "double", "boolean", "char", "String":
 		return l.name == Java
@@ -179,7 +179,7 @@ func (k *keyer) isLiteralOperator(operator string, afterValue bool) bool {
 	case "!":
 		return k.lang.name == Rust && afterValue
 	case ".":
-		return k.lang.name == Java
+		return k.lang.name == Java || k.lang.name == Rust
 	}
 	return false
 }
@@ -188,6 +188,9 @@ func isZero(number string) bool { return number == "0" || number == "0.0" }
 
 func (k *keyer) number(text string) {
 	text = strings.ReplaceAll(text, "_", "")
+	if k.lang.name == Java {
+		text = strings.TrimSuffix(text, "L")
+	}
 	digits := 0
 	for digits < len(text) && isDigit(text[digits]) {
 		digits++
@@ -224,7 +227,7 @@ func (k *keyer) quoted(literal string) {
 		k.out = append(k.out, 'f')
 	case strings.Contains(prefix, "b"):
 		k.out = append(k.out, 'b')
-	case quote == "'" && k.lang.name != Python && !k.lang.isScript():
+	case quote == "'" && !k.lang.isDynamic():
 		k.out = append(k.out, 'c')
 	}
 

@@ -100,3 +100,5 @@ func findLanguage(name string) *language {
 }
 
 func (l *language) isScript() bool { return l.name == JavaScript || l.name == TypeScript }
+
+func (l *language) isDynamic() bool { return l.name == Python || l.isScript() }

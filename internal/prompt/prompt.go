@@ -118,7 +118,7 @@ func (b *Builder) layOutDoc(description string) {
 // layOutChat sets code off by indenting it. No text can end such a block, as a
 // run of backticks would end a fenced one.
 func (b *Builder) layOutChat(description string) {
-	b.margin, b.escape = "    ", b.lang.escapePlain
+	b.margin, b.escape = "    ", escapeHidden(b.lang.control)
 	b.head = "Write a " + b.lang.title + " function.\n\n" + b.escape(description) + "\n"
 	if b.sig.declaration != "" {
 		b.head += "\nUse this signature:\n\n" + indent(b.sig.preamble+b.sig.declaration, b.margin)
@@ -128,7 +128,7 @@ func (b *Builder) layOutChat(description string) {
 }
 
 func (b *Builder) layOutCustom(before, after string) {
-	b.escape = b.lang.escapePlain
+	b.escape = escapeHidden(b.lang.control)
 	b.head, b.tail = unixLines(before), unixLines(after)
 	if b.head != "" && !strings.HasSuffix(b.head, "\n") {
 		b.head += "\n"

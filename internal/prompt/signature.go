@@ -1,8 +1,10 @@
 package prompt
 
-import (
-	"strings"
-)
+import "strings"
+
+// maxSignature bounds the work of reading one, in bytes. It leaves room for
+// imports and helpers in front of the function.
+const maxSignature = 64 << 10
 
 // signature is the caller's signature, taken apart. The zero value is none.
 type signature struct {
@@ -13,12 +15,17 @@ type signature struct {
 	name        string
 	// indent is that of a Python def.
 	indent string
+	// types are those of Go, Java and Rust, whose literals depend on them.
+	types functionType
 }
 
 func (l *language) readSignature(text string) (signature, error) {
 	text = clean(text)
 	if text == "" {
 		return signature{}, nil
+	}
+	if len(text) > maxSignature {
+		return signature{}, fail("signature", "is longer than %d bytes", maxSignature)
 	}
 	if strings.ContainsFunc(text, hidden) {
 		return signature{}, fail("signature", "holds a control character")
@@ -97,7 +104,7 @@ func (l *language) readBraced(text string) (signature, bool) {
 	// Only TypeScript has a head that ends with a brace: that of an object type.
 	hasBody := last.text == "}" && l.name != TypeScript && !strings.HasSuffix(sig.declaration, "interface{}")
 	m := l.declares.FindStringSubmatchIndex(sig.declaration)
-	if m == nil || hasBody || last.kind == tokenBroken || last.kind == tokenOpen || last.depth != 0 {
+	if m == nil || hasBody || last.kind == tokenBroken || last.kind == tokenOpen || last.depth != 0 || last.text == ":" {
 		return signature{}, false
 	}
 	group := 2
@@ -105,5 +112,6 @@ func (l *language) readBraced(text string) (signature, bool) {
 		group += 2
 	}
 	sig.name = text[m[group]:m[group+1]]
+	sig.types = l.readTypes(text[:m[group]], sig.declaration[m[group+1]:])
 	return sig, sig.name != "function"
 }
