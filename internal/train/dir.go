@@ -25,7 +25,7 @@ type Dir string
 // Label is the package's Label, unless the folder holds labels for the same
 // model, prompts and solution. It labels a damaged file's problem again.
 func (d Dir) Label(ctx context.Context, src model.Source, p problem.Problem) (Labelled, error) {
-	info, err := Reach(ctx, src)
+	info, err := reach(ctx, src)
 	if err != nil {
 		return Labelled{}, err
 	}

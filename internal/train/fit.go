@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"exemplar/internal/mlp"
 )
@@ -23,9 +24,6 @@ const (
 	// Best fits to both and keeps the better on validation.
 	Best = "best"
 )
-
-// ErrNoEmbeddings refuses a model that gives no states to learn from.
-var ErrNoEmbeddings = errors.New("the model server gives no embeddings; point --embedding-url at one that does")
 
 // Options sets up a fit. The zero value is the default.
 type Options struct {
@@ -55,6 +53,22 @@ type Report struct {
 	MLP        Estimate `json:"mlp"`
 	Free       Estimate `json:"free"`
 	Difference Estimate `json:"difference"`
+}
+
+// Verdict says in a sentence what the test split shows, at 95% confidence.
+func (r Report) Verdict() string {
+	const fewest = 10
+	if r.MLP.N < fewest {
+		return fmt.Sprintf("With fewer than %d test problems there is no telling whether the network helps.", fewest)
+	}
+	t := distuv.StudentsT{Sigma: 1, Nu: float64(r.MLP.N - 1)}.Quantile(0.975)
+	switch {
+	case r.MLP.Mean <= t*r.MLP.SE:
+		return "On the test problems the network is not clearly better than chance."
+	case r.Difference.Mean <= t*r.Difference.SE:
+		return "On the test problems the network is better than chance, but not clearly better than free."
+	}
+	return "On the test problems the network is better than chance and than free."
 }
 
 // Fit fits a network to the training split, chooses on the validation split

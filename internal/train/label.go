@@ -38,7 +38,7 @@ type Case struct {
 
 // Label scores every case of the problem.
 func Label(ctx context.Context, src model.Source, p problem.Problem) (Labelled, error) {
-	info, err := Reach(ctx, src)
+	info, err := reach(ctx, src)
 	if err != nil {
 		return Labelled{}, err
 	}
@@ -86,7 +86,7 @@ func Label(ctx context.Context, src model.Source, p problem.Problem) (Labelled, 
 // Targets returns the log perplexity of the solution after each prompt, or NaN
 // where the two do not fit the model's context.
 func Targets(ctx context.Context, src model.Source, prompts []string, solution string) ([]float64, error) {
-	info, err := Reach(ctx, src)
+	info, err := reach(ctx, src)
 	if err != nil {
 		return nil, err
 	}
@@ -114,9 +114,21 @@ func Targets(ctx context.Context, src model.Source, prompts []string, solution s
 	return targets, nil
 }
 
-// Reach returns the model's description. It waits only for a source that has
+// ErrNoEmbeddings refuses a model that gives no states to learn from.
+var ErrNoEmbeddings = errors.New("the model server gives no embeddings; point --embedding-url at one that does")
+
+// Embedding names the source of the model's states, or fails with ErrNoEmbeddings.
+func Embedding(ctx context.Context, src model.Source) (string, error) {
+	info, err := reach(ctx, src)
+	if err == nil && info.Embedding == "" {
+		err = ErrNoEmbeddings
+	}
+	return info.Embedding, err
+}
+
+// reach returns the model's description. It waits only for a source that has
 // not been reached yet.
-func Reach(ctx context.Context, src model.Source) (model.Info, error) {
+func reach(ctx context.Context, src model.Source) (model.Info, error) {
 	if info := src.Info(); info.Context > 0 {
 		return info, nil
 	}

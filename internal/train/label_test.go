@@ -1,0 +1,154 @@
+package train
+
+import (
+	"context"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"exemplar/internal/model"
+	"exemplar/internal/model/embedded"
+	"exemplar/internal/problem"
+	"exemplar/internal/prompt"
+	"exemplar/internal/rank"
+)
+
+var defaultModel = sync.OnceValues(func() (*embedded.Scorer, error) {
+	return embedded.Open(context.Background(), "", nil)
+})
+
+// watched is the real model under a description that a test may change.
+type watched struct {
+	model.Source
+	info  model.Info
+	calls int
+	// during runs inside each call to Logprobs.
+	during func()
+}
+
+func watch(t *testing.T) *watched {
+	t.Helper()
+	src, err := defaultModel()
+	require.NoError(t, err)
+	return &watched{Source: src, info: src.Info(), during: func() {}}
+}
+
+func (w *watched) Info() model.Info { return w.info }
+
+func (w *watched) Logprobs(ctx context.Context, seqs []model.Sequence) ([][]float32, error) {
+	w.calls++
+	w.during()
+	return w.Source.Logprobs(ctx, seqs)
+}
+
+func secretNumber(cases ...string) problem.Problem {
+	p := problem.Problem{ID: "secret", Spec: prompt.Spec{Description: "Return the code.", Signature: "def f(x):"}, Solution: "    return 48213\n"}
+	for _, text := range cases {
+		p.Pool = append(p.Pool, rank.Example{Example: prompt.Example{Text: text}})
+	}
+	return p
+}
+
+func TestLabelScoresTheSolutionAfterEachCase(t *testing.T) {
+	src, p := watch(t), secretNumber("f(1) > 0", "f(2) == 48213")
+	l, err := Label(t.Context(), src, p)
+	require.NoError(t, err)
+	require.Len(t, l.Cases, 2)
+	assert.Equal(t, src.info.Embedding, l.Embedding)
+	assert.Less(t, l.Cases[1].Target+0.5, l.Cases[0].Target, "a case that gives the answer away should help")
+
+	text := "def f(x):\n    \"\"\"Return the code.\n\n    f(1) > 0\n    \"\"\"\n"
+	tokens, err := src.Tokenize(t.Context(), []string{text, text + p.Solution, "\n" + p.Solution})
+	require.NoError(t, err)
+	logprobs, err := src.Logprobs(t.Context(), []model.Sequence{{Tokens: tokens[0], From: 1}, {Tokens: tokens[1], From: 1}})
+	require.NoError(t, err)
+	states, err := src.Embed(t.Context(), tokens[:1])
+	require.NoError(t, err)
+	assert.InDelta(t, model.LogPerplexity(logprobs[0]), l.Cases[0].Source, 0.02)
+	// The prompt's last newline and the solution's indentation are one token.
+	assert.InDelta(t, model.LogPerplexity(logprobs[1][len(logprobs[1])-len(tokens[2]):]), l.Cases[0].Target, 0.02)
+	assert.InDeltaSlice(t, states[0], l.Cases[0].State, 0.5)
+
+	src.info.Context = 60
+	targets, err := Targets(t.Context(), src, []string{strings.Repeat("1", 60), text}, p.Solution)
+	require.NoError(t, err)
+	assert.True(t, math.IsNaN(targets[0]))
+	assert.InDelta(t, l.Cases[0].Target, targets[1], 0.02)
+}
+
+func TestLabelSkipsRepeatsAndWhatDoesNotFit(t *testing.T) {
+	src := watch(t)
+	src.info.Context = 60
+	p := secretNumber("f(1) > 0", "assert f(1)>0", "f("+strings.Repeat("9", 40)+") > 0", "f(3) > 0")
+	l, err := Label(t.Context(), src, p)
+	require.NoError(t, err)
+	assert.Equal(t, []int{0, 3}, column(l, func(c Case) int { return c.Index }))
+	assert.Equal(t, 2, l.Skipped)
+
+	src.info.Context, src.calls = 10, 0
+	l, err = Label(t.Context(), src, p)
+	require.NoError(t, err)
+	assert.Equal(t, 4, l.Skipped)
+	assert.Zero(t, src.calls)
+}
+
+func TestLabelWithoutEmbeddings(t *testing.T) {
+	src := watch(t)
+	src.info.Embedding = ""
+	l, err := Label(t.Context(), src, secretNumber("f(1) > 0"))
+	require.NoError(t, err)
+	assert.Nil(t, l.Cases[0].State)
+	assert.Positive(t, l.Cases[0].Target)
+	_, err = Embedding(t.Context(), src)
+	assert.ErrorIs(t, err, ErrNoEmbeddings)
+}
+
+func TestLabelRefusesScoresOfTwoModels(t *testing.T) {
+	src := watch(t)
+	src.during = func() { src.info.ID = "another" }
+	_, err := Label(t.Context(), src, secretNumber("f(1) > 0"))
+	assert.ErrorIs(t, err, model.ErrNotReady)
+}
+
+func TestDirReusesLabelsOfTheSameWorkOnly(t *testing.T) {
+	dir, src, p := Dir(filepath.Join(t.TempDir(), "new")), watch(t), secretNumber("f(1) > 0")
+	first, err := dir.Label(t.Context(), src, p)
+	require.NoError(t, err)
+	relabels := func() bool {
+		before := src.calls
+		_, err := dir.Label(t.Context(), src, p)
+		require.NoError(t, err)
+		return src.calls > before
+	}
+	again, err := dir.Label(t.Context(), src, p)
+	require.NoError(t, err)
+	assert.Equal(t, first, again)
+	assert.Equal(t, 1, src.calls)
+
+	files, err := filepath.Glob(filepath.Join(string(dir), "*"))
+	require.NoError(t, err)
+	data, err := os.ReadFile(files[0])
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(files[0], data[:len(data)-1], 0o600))
+	assert.True(t, relabels(), "a file cut short")
+	assert.False(t, relabels())
+
+	for name, change := range map[string]func(){
+		"model":       func() { src.info.ID += "2" },
+		"embedding":   func() { src.info.Embedding += "2" },
+		"context":     func() { src.info.Context-- },
+		"id":          func() { p.ID += "2" },
+		"description": func() { p.Spec.Description += " Now." },
+		"case":        func() { p.Pool[0].Text += "0" },
+		"solution":    func() { p.Solution += "\n" },
+	} {
+		change()
+		assert.True(t, relabels(), "another %s", name)
+	}
+}
