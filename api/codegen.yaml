@@ -8,6 +8,7 @@ compatibility:
   always-prefix-enum-values: true
 output-options:
   name-normalizer: ToCamelCaseWithInitialisms
+  additional-initialisms: [MLP, SE]
   response-type-suffix: Reply
   prefer-skip-optional-pointer: true
   prefer-skip-optional-pointer-with-omitzero: true

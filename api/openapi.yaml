@@ -116,6 +116,132 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/Stats"}
         default: {$ref: "#/components/responses/Failure"}
+  /models:
+    get:
+      operationId: listModels
+      summary: List the networks of the `mlp` ranker, newest first
+      responses:
+        "200":
+          description: With none active, `mlp` uses the network shipped for the default model.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ModelList"}
+        default: {$ref: "#/components/responses/Failure"}
+    post:
+      operationId: trainModel
+      summary: Start training a network
+      description: A tenant has one training at a time. The network is not activated by itself.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Training"}
+      responses:
+        "202":
+          description: Queued. Read it again to watch its progress.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Model"}
+        "400": {$ref: "#/components/responses/Malformed"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Impossible"}
+        default: {$ref: "#/components/responses/Failure"}
+  /models/import:
+    post:
+      operationId: importModel
+      summary: Add a network file as the next version
+      requestBody:
+        required: true
+        content:
+          application/octet-stream:
+            schema: {type: string, format: binary}
+      responses:
+        "201":
+          description: Stored, and not yet active.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Model"}
+        "400": {$ref: "#/components/responses/Malformed"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Impossible"}
+        default: {$ref: "#/components/responses/Failure"}
+  /models/deactivate:
+    post:
+      operationId: deactivateModel
+      summary: Go back to the shipped network
+      responses:
+        "204": {description: No network is active.}
+        default: {$ref: "#/components/responses/Failure"}
+  /models/{version}:
+    parameters:
+      - $ref: "#/components/parameters/Version"
+    get:
+      operationId: getModel
+      summary: Read a network's status, progress and report
+      responses:
+        "200":
+          description: The network.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Model"}
+        "404": {$ref: "#/components/responses/Unknown"}
+        default: {$ref: "#/components/responses/Failure"}
+    delete:
+      operationId: deleteModel
+      summary: Delete a network that is not active
+      responses:
+        "204": {description: Deleted.}
+        "404": {$ref: "#/components/responses/Unknown"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Failure"}
+  /models/{version}/activate:
+    parameters:
+      - $ref: "#/components/parameters/Version"
+    post:
+      operationId: activateModel
+      summary: Rank with this network, on every replica
+      responses:
+        "200":
+          description: Active here at once, and on other replicas in about a second.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Model"}
+        "404": {$ref: "#/components/responses/Unknown"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        "422": {$ref: "#/components/responses/Impossible"}
+        default: {$ref: "#/components/responses/Failure"}
+  /models/{version}/cancel:
+    parameters:
+      - $ref: "#/components/parameters/Version"
+    post:
+      operationId: cancelModel
+      summary: Stop a training
+      responses:
+        "200":
+          description: Cancelled.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Model"}
+        "404": {$ref: "#/components/responses/Unknown"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Failure"}
+  /models/{version}/export:
+    parameters:
+      - $ref: "#/components/parameters/Version"
+    get:
+      operationId: exportModel
+      summary: Download a network as a file
+      responses:
+        "200":
+          description: The file, as `exemplar train` writes it.
+          content:
+            application/octet-stream:
+              schema: {type: string, format: binary}
+        "404": {$ref: "#/components/responses/Unknown"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Failure"}
   /healthz:
     get:
       operationId: getHealth
@@ -174,7 +300,17 @@ components:
       in: path
       required: true
       schema: {type: string, format: uuid}
+    Version:
+      name: version
+      in: path
+      required: true
+      schema: {type: integer, minimum: 1}
   responses:
+    Conflict:
+      description: The state of the tenant's networks does not allow it.
+      content:
+        application/problem+json:
+          schema: {$ref: "#/components/schemas/Problem"}
     Malformed:
       description: The request is malformed; `detail` names the field.
       content:
@@ -470,6 +606,85 @@ components:
         runs: {type: integer, description: Runs that have feedback.}
         passed: {type: integer}
         pass_rate: {type: number, format: double, minimum: 0, maximum: 1}
+    Training:
+      type: object
+      description: Holds either `problems` or `from_runs`.
+      additionalProperties: false
+      properties:
+        problems:
+          type: array
+          nullable: true
+          items: {$ref: "#/components/schemas/SolvedProblem"}
+        from_runs:
+          type: boolean
+          nullable: true
+          description: Train on the newest runs whose feedback passed and holds a solution.
+        label:
+          type: string
+          nullable: true
+          pattern: ^(best|centred|raw)?$
+          description: >
+            `raw` is the target log perplexity, and `centred` that less its pool's
+            mean. `best`, the default, keeps the better on validation.
+        seed: {type: integer, format: int64, nullable: true}
+    SolvedProblem:
+      type: object
+      description: The same as one line of a file for `exemplar train`.
+      additionalProperties: false
+      required: [description, examples, solution]
+      properties:
+        id: {type: string, nullable: true}
+        description: {type: string, minLength: 1}
+        signature: {type: string, nullable: true}
+        language: {type: string, nullable: true}
+        examples:
+          type: array
+          minItems: 1
+          items: {$ref: "#/components/schemas/Example"}
+        solution: {type: string, minLength: 1, description: The whole function or its body.}
+    ModelList:
+      type: object
+      required: [models]
+      properties:
+        models:
+          type: array
+          items: {$ref: "#/components/schemas/Model"}
+    Model:
+      type: object
+      required: [version, status, active, embedding, problems, labelled, created_at]
+      properties:
+        version: {type: integer, description: Counts from 1 within the tenant.}
+        status: {type: string, enum: [labelling, fitting, ready, failed, cancelled]}
+        active: {type: boolean}
+        embedding: {type: string, description: The only source of states that the network can read.}
+        problems: {type: integer, description: Zero for an imported network.}
+        labelled: {type: integer, description: How many of the problems are done.}
+        failure: {type: string, description: Why the status is `failed`.}
+        report:
+          allOf: [{$ref: "#/components/schemas/Report"}]
+          x-go-type-skip-optional-pointer: false
+        created_at: {type: string, format: date-time}
+        finished_at: {type: string, format: date-time, x-go-type-skip-optional-pointer: false}
+    Report:
+      type: object
+      description: >
+        Rank correlations with the order by target perplexity, on held-out
+        problems: 1 is perfect and 0 is chance. `difference` is `mlp` less `free`, paired.
+      required: [label, problems, cases, mlp, free, difference]
+      properties:
+        label: {type: string}
+        problems: {type: integer, description: How many the weights were fitted to.}
+        cases: {type: integer}
+        mlp: {$ref: "#/components/schemas/Estimate"}
+        free: {$ref: "#/components/schemas/Estimate"}
+        difference: {$ref: "#/components/schemas/Estimate"}
+    Estimate:
+      type: object
+      required: [mean, se, "n"]
+      properties:
+        mean: {type: number, format: double}
+        se: {type: number, format: double, description: The standard error. It means nothing when `n` is under 2.}
+        "n": {type: integer, description: The number of problems.}
     Health:
       type: object
       required: [status, version]

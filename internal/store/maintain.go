@@ -32,7 +32,7 @@ func (s *Store) Maintain(ctx context.Context) {
 		})
 	}
 	every(ctx, maintainInterval, func() {
-		if err := s.Drain(ctx); ctx.Err() == nil {
+		if err := s.drain(ctx); ctx.Err() == nil {
 			s.setDown(err)
 		}
 	})
@@ -48,9 +48,9 @@ func every(ctx context.Context, interval time.Duration, do func()) {
 	}
 }
 
-// Drain writes the spool's runs to the database, and fails if it cannot be
+// drain writes the spool's runs to the database, and fails if it cannot be
 // reached. New runs go to the database again from the first that it accepts.
-func (s *Store) Drain(ctx context.Context) error {
+func (s *Store) drain(ctx context.Context) error {
 	waiting := s.spool.waiting()
 	if len(waiting) == 0 {
 		ctx, cancel := context.WithTimeout(ctx, savePatience)

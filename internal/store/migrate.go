@@ -45,5 +45,5 @@ func migrator(pool *pgxpool.Pool) (*goose.Provider, error) {
 		return nil, err
 	}
 	return goose.NewProvider(goose.DialectPostgres, stdlib.OpenDBFromPool(pool), migrations.Files,
-		goose.WithSessionLocker(locker), goose.WithDisableGlobalRegistry(true))
+		goose.WithGoMigrations(migrations.River()), goose.WithSessionLocker(locker), goose.WithDisableGlobalRegistry(true))
 }

@@ -1,3 +1,6 @@
+-- name: Installation :one
+SELECT id FROM installation;
+
 -- name: InsertRun :exec
 -- One statement, so one round trip and one commit. It is safe to repeat.
 WITH new_pool AS (

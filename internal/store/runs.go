@@ -45,12 +45,11 @@ func (s *Store) Save(ctx context.Context, run NewRun) error {
 		attempt, cancel := context.WithTimeout(ctx, patience)
 		defer cancel()
 		err := s.insert(attempt, rec)
-		switch {
-		case ctx.Err() != nil && err != nil:
-			return ctx.Err()
-		case !Transient(err):
+		if err == nil || ctx.Err() != nil {
 			return err
-		case attempt.Err() == nil || patience == savePatience: // missing a tight deadline is no outage
+		}
+		// Any failure sends the run to the spool, but missing a tight deadline is no outage.
+		if attempt.Err() == nil || patience == savePatience {
 			s.setDown(err)
 		}
 	}

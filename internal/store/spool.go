@@ -8,19 +8,21 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
+	"github.com/gofrs/flock"
+	"github.com/google/renameio/v2"
 	"github.com/google/uuid"
 )
 
 const (
 	// spoolSuffix carries the version of the files' format.
 	spoolSuffix   = ".v1.json"
-	partialSuffix = ".partial"
-	refusedSuffix = ".refused"
+	damagedSuffix = ".damaged"
 	// diskBlock is the unit in which files use up the spool's limit.
 	diskBlock = 4096
 )
@@ -31,6 +33,7 @@ var errDamaged = errors.New("the file is damaged")
 // is whole and synced before it has its name.
 type spool struct {
 	dir   string
+	lock  *flock.Flock
 	limit int64
 	// full is set when a run is turned away, and cleared when one leaves.
 	full atomic.Bool
@@ -44,26 +47,55 @@ type spool struct {
 	moving sync.Mutex
 }
 
-func openSpool(dir string, limit int64) (*spool, error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, err
+// openSpool takes the first free folder under root, so that replicas on one
+// machine may share a root, and takes over the runs in any other free one.
+func openSpool(root string, limit int64) (*spool, error) {
+	s := &spool{limit: limit, sizes: map[uuid.UUID]int64{}}
+	for n := 0; ; n++ {
+		dir := filepath.Join(root, strconv.Itoa(n))
+		if _, err := os.Stat(dir); err != nil && s.lock != nil {
+			return s, nil
+		}
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			return nil, err
+		}
+		lock := flock.New(dir + ".lock")
+		if free, err := lock.TryLock(); err != nil {
+			return nil, err
+		} else if !free {
+			continue
+		}
+		if s.lock == nil {
+			s.dir, s.lock = dir, lock
+		} else {
+			defer lock.Close()
+		}
+		if err := s.adopt(dir); err != nil {
+			return nil, err
+		}
 	}
+}
+
+func (s *spool) adopt(dir string) error {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	s := &spool{dir: dir, limit: limit, sizes: map[uuid.UUID]int64{}}
 	for _, entry := range entries {
-		if strings.HasSuffix(entry.Name(), partialSuffix) { // its request never had a reply
-			_ = os.Remove(filepath.Join(dir, entry.Name()))
+		path := filepath.Join(dir, entry.Name())
+		if strings.HasPrefix(entry.Name(), ".") { // half written, so its request never had a reply
+			_ = os.Remove(path)
 		}
 		id, nameErr := uuid.Parse(strings.TrimSuffix(entry.Name(), spoolSuffix))
 		if info, err := entry.Info(); nameErr == nil && err == nil {
+			if err := os.Rename(path, s.path(id)); err != nil {
+				return err
+			}
 			s.sizes[id] = onDisk(info.Size())
 			s.bytes += s.sizes[id]
 		}
 	}
-	return s, nil
+	return nil
 }
 
 func onDisk(size int64) int64 { return (size/diskBlock + 1) * diskBlock }
@@ -99,17 +131,7 @@ func (s *spool) put(rec record) error {
 }
 
 func writeDurably(path string, data []byte) error {
-	partial := path + partialSuffix
-	file, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
-		err = os.Rename(partial, path)
-	}
-	if err != nil {
-		_ = os.Remove(partial)
+	if err := renameio.WriteFile(path, data, 0o600, renameio.WithTempDir(filepath.Dir(path))); err != nil {
 		return err
 	}
 	dir, err := os.Open(filepath.Dir(path))
@@ -138,7 +160,7 @@ func (s *spool) move(id uuid.UUID, insert func(record) error) error {
 	var rec record
 	if json.Unmarshal(data, &rec) != nil || rec.ID != id {
 		s.forget(id)
-		aside := s.path(id) + refusedSuffix
+		aside := s.path(id) + damagedSuffix
 		return errors.Join(fmt.Errorf("%s: %w", aside, errDamaged), os.Rename(s.path(id), aside))
 	}
 	if err := insert(rec); err != nil {

@@ -6,7 +6,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
+	"net"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -76,19 +79,35 @@ type Store struct {
 	down atomic.Bool
 }
 
-// New returns a store on a migrated database. The caller runs Maintain.
-func New(pool *pgxpool.Pool, opts Options) (*Store, error) {
+// New returns a store on a migrated database. The caller runs Maintain, and
+// after it, Close.
+func New(ctx context.Context, pool *pgxpool.Pool, opts Options) (*Store, error) {
 	codec, err := newCodec()
 	if err != nil {
 		return nil, err
 	}
-	spool, err := openSpool(opts.SpoolDir, opts.SpoolBytes)
+	queries := db.New(pool)
+	installation, err := queries.Installation(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("read the database's id: %w", err)
+	}
+	spool, err := openSpool(filepath.Join(opts.SpoolDir, installation.String()), opts.SpoolBytes)
 	if err != nil {
 		return nil, fmt.Errorf("open the spool: %w", err)
 	}
-	s := &Store{pool: pool, queries: db.New(pool), codec: codec, spool: spool, retention: opts.Retention, log: opts.Logger}
+	s := &Store{pool: pool, queries: queries, codec: codec, spool: spool, retention: opts.Retention, log: opts.Logger}
 	s.register(opts.Registerer)
 	return s, nil
+}
+
+// Close makes a last attempt to empty the spool. What remains is written by the
+// next store that opens it.
+func (s *Store) Close(ctx context.Context) {
+	if runs, _ := s.spool.usage(); runs > 0 && s.drain(ctx) != nil {
+		runs, _ = s.spool.usage()
+		s.log.Warn("runs remain in the spool until the next start", "runs", runs, "folder", s.spool.dir)
+	}
+	_ = s.spool.lock.Close()
 }
 
 // Health is nil, ErrUnavailable while runs go to the spool, or ErrSpoolFull.
@@ -109,17 +128,21 @@ func Transient(err error) bool {
 		class := e.Code[:min(2, len(e.Code))]
 		return class == "08" || class == "53" || class == "57" || class == "58" || e.Code == "25006"
 	}
-	return err != nil
+	_, refused := errors.AsType[*pgconn.ConnectError](err)
+	_, broken := errors.AsType[*net.OpError](err)
+	return refused || broken || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, pgconn.ErrConnClosed)
 }
+
+// outage is Transient for calls that wait on nothing but the database, where
+// running out of time is its failure too.
+func outage(err error) bool { return Transient(err) || errors.Is(err, context.DeadlineExceeded) }
 
 // translate turns the driver's error into the store's.
 func translate(err error) error {
 	switch {
 	case errors.Is(err, pgx.ErrNoRows):
 		return ErrNotFound
-	case errors.Is(err, context.Canceled):
-		return err
-	case Transient(err):
+	case outage(err):
 		return fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
 	return err

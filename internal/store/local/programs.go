@@ -5,7 +5,6 @@ import (
 	"archive/zip"
 	"bufio"
 	"bytes"
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -19,10 +18,10 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/ulikunitz/xz"
+
+	"exemplar/internal/download"
 )
 
 const (
@@ -33,8 +32,6 @@ const (
 	pinnedVersion = "17.11.0"
 	archiveURL    = "https://repo1.maven.org/maven2/io/zonky/test/postgres/" +
 		"embedded-postgres-binaries-%[1]s/%[2]s/embedded-postgres-binaries-%[1]s-%[2]s.jar"
-	archiveLimit    = 128 << 20
-	downloadTimeout = 30 * time.Minute
 )
 
 // programs returns a folder that holds postgres and initdb. They are of the
@@ -114,13 +111,6 @@ func pinned(ctx context.Context, progress io.Writer) (string, error) {
 
 // install downloads an archive and unpacks it as dir, whole or not at all.
 func install(ctx context.Context, url, sum, dir string, progress io.Writer) error {
-	archive, err := fetch(ctx, url, cmp.Or(progress, io.Discard))
-	if err != nil {
-		return err
-	}
-	if got := sha256.Sum256(archive); hex.EncodeToString(got[:]) != sum {
-		return fmt.Errorf("%s does not match its checksum", url)
-	}
 	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
 		return err
 	}
@@ -129,37 +119,31 @@ func install(ctx context.Context, url, sum, dir string, progress io.Writer) erro
 		return err
 	}
 	defer os.RemoveAll(draft)
-	if err := unpack(archive, draft); err != nil {
+
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if err != nil {
 		return err
 	}
+	saved := filepath.Join(draft, filepath.Base(dir))
+	if err := download.File(req, saved, progress); err != nil {
+		return err
+	}
+	archive, err := os.ReadFile(saved)
+	if err != nil {
+		return err
+	}
+	if got := sha256.Sum256(archive); hex.EncodeToString(got[:]) != sum {
+		return fmt.Errorf("%s does not match its checksum", url)
+	}
 	// Whatever the umask, Postgres's user must reach the programs.
-	if err := errors.Join(os.Chmod(filepath.Dir(dir), 0o755), os.Chmod(draft, 0o755)); err != nil {
+	err = errors.Join(os.Remove(saved), unpack(archive, draft), os.Chmod(draft, 0o755), os.Chmod(filepath.Dir(dir), 0o755))
+	if err != nil {
 		return err
 	}
 	if err := os.Rename(draft, dir); err != nil && !errors.Is(err, fs.ErrExist) { // another start was quicker
 		return err
 	}
 	return nil
-}
-
-func fetch(ctx context.Context, url string, progress io.Writer) ([]byte, error) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
-	if err != nil {
-		return nil, err
-	}
-	resp, err := (&http.Client{Timeout: downloadTimeout}).Do(req)
-	if err != nil {
-		return nil, err
-	}
-	defer resp.Body.Close()
-	if resp.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("%s: %s", url, resp.Status)
-	}
-	bar := progressbar.NewOptions64(resp.ContentLength,
-		progressbar.OptionSetWriter(progress), progressbar.OptionSetDescription("Postgres "+pinnedVersion),
-		progressbar.OptionShowBytes(true), progressbar.OptionThrottle(200*time.Millisecond), progressbar.OptionClearOnFinish())
-	defer bar.Close()
-	return io.ReadAll(io.TeeReader(io.LimitReader(resp.Body, archiveLimit), bar))
 }
 
 // unpack extracts the tar.xz that a jar wraps.

@@ -178,6 +178,17 @@ func (q *Queries) InsertRun(ctx context.Context, arg InsertRunParams) error {
 	return err
 }
 
+const installation = `-- name: Installation :one
+SELECT id FROM installation
+`
+
+func (q *Queries) Installation(ctx context.Context) (uuid.UUID, error) {
+	row := q.db.QueryRow(ctx, installation)
+	var id uuid.UUID
+	err := row.Scan(&id)
+	return id, err
+}
+
 const listRuns = `-- name: ListRuns :many
 SELECT r.id, r.created_at, r.ranker, r.model, r.title, r.examples, r.selected, r.prompt_tokens, r.complete, f.passed
 FROM runs r
