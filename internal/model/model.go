@@ -5,6 +5,7 @@ package model
 import (
 	"context"
 	"errors"
+	"fmt"
 )
 
 // Token is an id in the model's vocabulary.
@@ -60,6 +61,8 @@ var (
 	ErrNotReady = errors.New("the model is not ready")
 	// ErrUpstream means that a model server failed or answered nonsense.
 	ErrUpstream = errors.New("the model server failed")
+
+	errSwapped = fmt.Errorf("%w: it changed models during the request; send the request again", ErrUpstream)
 )
 
 // LogPerplexity is the mean negative logprob, and zero for no tokens.

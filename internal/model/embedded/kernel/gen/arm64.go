@@ -1,0 +1,54 @@
+package main
+
+// arm64 is NEON. R16 is its scratch register.
+type arm64 struct{ *file }
+
+func (m arm64) argument(r reg, name string, offset int) {
+	m.emit("MOVD %s+%d(FP), R%d", name, offset, r)
+}
+func (m arm64) clear(r reg)             { m.emit("MOVD ZR, R%d", r) }
+func (m arm64) sum(dst, a, b reg)       { m.emit("ADD R%d, R%d, R%d", b, a, dst) }
+func (m arm64) advance(r reg, step int) { m.emit("ADD $%d, R%d", step, r) }
+func (m arm64) leave()                  { m.emit("RET") }
+
+func (m arm64) repeatWhile(r reg, label string) {
+	m.emit("SUB $1, R%d", r)
+	m.emit("CBNZ R%d, %s", r, label)
+}
+
+func (m arm64) load(v vec, base reg, offset int)  { m.emit("FMOVQ %d(R%d), F%d", offset, base, v) }
+func (m arm64) store(v vec, base reg, offset int) { m.emit("FMOVQ F%d, %d(R%d)", v, offset, base) }
+
+func (m arm64) loadWide(v vec, base reg) {
+	m.emit("FMOVD (R%d), F%d", base, v)
+	m.emit("VUXTL V%d.H4, V%[1]d.S4", v)
+	m.shiftLeft(v, v, 16)
+}
+
+func (m arm64) broadcast(v vec, base, index reg) {
+	m.sum(16, base, index)
+	m.emit("VLD1R (R16), [V%d.S4]", v)
+}
+
+func (m arm64) constant(v vec, bits uint32) {
+	m.emit("MOVW $0x%08x, R16", bits)
+	m.emit("VDUP R16, V%d.S4", v)
+}
+
+func (m arm64) move(dst, src vec) { m.emit("VMOV V%d.B16, V%d.B16", src, dst) }
+
+// apply encodes the instruction itself: Go's assembler has few of these.
+func (m arm64) apply(o op, dst, a, b vec) {
+	in := [...]struct {
+		name string
+		code vec
+	}{
+		add: {"FADD", 0x4e20d400}, sub: {"FSUB", 0x4ea0d400}, mul: {"FMUL", 0x6e20dc00}, div: {"FDIV", 0x6e20fc00},
+		greater: {"FMAX", 0x4e20f400}, lesser: {"FMIN", 0x4ea0f400}, fma: {"FMLA", 0x4e20cc00},
+	}[o]
+	m.emit("WORD $0x%08x // %s V%d.S4, V%d.S4, V%d.S4", in.code|b<<16|a<<5|dst, in.name, b, a, dst)
+}
+
+func (m arm64) shiftLeft(dst, src vec, bits int) {
+	m.emit("VSHL $%d, V%d.S4, V%d.S4", bits, src, dst)
+}

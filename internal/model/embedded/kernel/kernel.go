@@ -1,0 +1,110 @@
+// Package kernel holds the vector code of the embedded scorer.
+//
+// A Vec holds one feature of 32 tokens, so every operation works lane by lane:
+// there is no sum across a register, weights are broadcast straight from the
+// model's file, and a token's result does not depend on its neighbours.
+package kernel
+
+import "math"
+
+//go:generate go run ./gen
+
+// Lanes is the number of tokens that are computed together.
+const Lanes = 32
+
+// Vec is one feature of each of Lanes tokens.
+type Vec [Lanes]float32
+
+// Set is the kernels of one instruction set.
+//
+// Unless a field says otherwise, its pointers are to one lane of the first of n
+// Vecs, n is at least 1, and it covers width lanes from there.
+type Set struct {
+	Name string
+
+	width, blockRows, blockLanes int
+
+	// product covers blockRows Vecs of out and blockLanes lanes:
+	// out[r] = start[r] + Σ x[k]·a[r·rowStep + k·step], with steps in bytes.
+	product func(out, start, x, a *float32, n, rowStep, step int)
+	// productPairs is product for bfloat16 rows and the output of pair. It
+	// prefetches a block's weights from ahead. Only some sets have the two.
+	productPairs func(out, start, x *float32, a *uint16, n, rowStep int, ahead *uint16)
+	// pair rounds x[2i] and x[2i+1] to bfloat16, as the halves of dst[i], in
+	// every lane.
+	pair func(dst, x *float32, n int)
+	// widen converts n·width consecutive bfloat16 values.
+	widen func(dst *float32, src *uint16, n int)
+	// sumSquares and maximum fold each x[i] into acc.
+	sumSquares, maximum func(acc, x *float32, n int)
+	// add is dst[i] += x[i].
+	add func(dst, x *float32, n int)
+	// scale is dst[i] = x[i]·by·weights[i], for consecutive scalar weights.
+	scale func(dst, x, by, weights *float32, n int)
+	// rotate turns each point (a[i], b[i]) by its angle.
+	rotate func(a, b, cos, sin *float32, n int)
+	// expSum is x[i] = exp(x[i]-shift), each added to sum. It is exactly zero
+	// at -88 and below.
+	expSum func(sum, x, shift *float32, n int)
+	// swiGLU is gate[i] = silu(gate[i])·up[i].
+	swiGLU func(gate, up *float32, n int)
+}
+
+// Available returns the sets that this CPU can run, fastest first. The last is
+// plain Go.
+func Available() []Set { return append(native(), plain()) }
+
+// RMSNorm divides each token of x by its root mean square, and weights it.
+func (s *Set) RMSNorm(dst, x []Vec, weights []float32, epsilon float32) {
+	var by Vec
+	for lane := 0; lane < Lanes; lane += s.width {
+		s.sumSquares(&by[lane], &x[0][lane], len(x))
+	}
+	for lane, sum := range by {
+		by[lane] = float32(1 / math.Sqrt(float64(sum/float32(len(x))+epsilon)))
+	}
+	s.Scale(dst, x, &by, weights)
+}
+
+// Scale sets dst[i] to x[i]·by·weights[i].
+func (s *Set) Scale(dst, x []Vec, by *Vec, weights []float32) {
+	_, _ = dst[len(x)-1], weights[len(x)-1]
+	for lane := 0; lane < Lanes; lane += s.width {
+		s.scale(&dst[0][lane], &x[0][lane], &by[lane], &weights[0], len(x))
+	}
+}
+
+// Add adds x to dst.
+func (s *Set) Add(dst, x []Vec) {
+	_ = dst[len(x)-1]
+	for lane := 0; lane < Lanes; lane += s.width {
+		s.add(&dst[0][lane], &x[0][lane], len(x))
+	}
+}
+
+// Rotate applies rotary positions to one head, pairing its two halves.
+func (s *Set) Rotate(head, cos, sin []Vec) {
+	half := len(head) / 2
+	_, _ = cos[half-1], sin[half-1]
+	for lane := 0; lane < Lanes; lane += s.width {
+		s.rotate(&head[0][lane], &head[half][lane], &cos[0][lane], &sin[0][lane], half)
+	}
+}
+
+// SwiGLU replaces gate by silu(gate)·up.
+func (s *Set) SwiGLU(gate, up []Vec) {
+	_ = up[len(gate)-1]
+	for lane := 0; lane < Lanes; lane += s.width {
+		s.swiGLU(&gate[0][lane], &up[0][lane], len(gate))
+	}
+}
+
+// Exponentiate replaces x by exp(x-peak), where peak is each token's maximum,
+// and stores their sum. It is the common part of softmax and log-sum-exp.
+func (s *Set) Exponentiate(x []Vec, peak, sum *Vec) {
+	*peak, *sum = x[0], Vec{}
+	for lane := 0; lane < Lanes; lane += s.width {
+		s.maximum(&peak[lane], &x[0][lane], len(x))
+		s.expSum(&sum[lane], &x[0][lane], &peak[lane], len(x))
+	}
+}

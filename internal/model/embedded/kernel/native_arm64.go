@@ -1,0 +1,3 @@
+package kernel
+
+func native() []Set { return []Set{setNEON()} }

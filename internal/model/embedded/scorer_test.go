@@ -1,0 +1,80 @@
+package embedded
+
+import (
+	"context"
+	"math"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"exemplar/internal/model"
+	"exemplar/internal/model/embedded/kernel"
+	"exemplar/internal/model/modeltest"
+)
+
+var openDefault = sync.OnceValues(func() (*Scorer, error) { return Open(context.Background(), "", nil) })
+
+// eachSet runs a test on the scorer with each of the CPU's first n kernel sets.
+func eachSet(t *testing.T, s *Scorer, n int, test func(t *testing.T, s *Scorer)) {
+	for _, set := range kernel.Available()[:n] {
+		t.Run(set.Name, func(t *testing.T) {
+			with := *s
+			with.machine = newMachine(s.machine.c, s.machine.w, &set)
+			test(t, &with)
+		})
+	}
+}
+
+// relativeError is the norm of the difference over the norm of want.
+func relativeError(want, got []float32) float64 {
+	var difference, norm float64
+	for i := range want {
+		difference = math.Hypot(difference, float64(want[i]-got[i]))
+		norm = math.Hypot(norm, float64(want[i]))
+	}
+	return difference / norm
+}
+
+// matchReference holds a scorer to what transformers computed.
+func matchReference(t *testing.T, s *Scorer, expected []modeltest.Expected) {
+	var seqs []model.Sequence
+	var withState [][]model.Token
+	var states [][]float32
+	for _, want := range expected {
+		require.Equal(t, want.Tokens, s.tokenizer.Encode(want.Prompt), want.Prompt)
+		seqs = append(seqs, model.Sequence{Tokens: want.Tokens, From: 1})
+		if want.State != nil {
+			withState, states = append(withState, want.Tokens), append(states, want.State)
+		}
+	}
+	logprobs, err := s.Logprobs(t.Context(), seqs)
+	require.NoError(t, err)
+	var worstScore, worstState float64
+	for i, want := range expected {
+		require.Len(t, logprobs[i], len(want.Tokens)-1)
+		worstScore = max(worstScore, math.Abs(math.Log(want.Perplexity)-model.LogPerplexity(logprobs[i])))
+		if want.Logprobs != nil {
+			require.InDeltaSlice(t, want.Logprobs, logprobs[i], 0.25)
+		}
+	}
+	got, err := s.Embed(t.Context(), withState)
+	require.NoError(t, err)
+	for i, want := range states {
+		worstState = max(worstState, relativeError(want, got[i]))
+	}
+	t.Logf("largest errors: %.5f in log perplexity, %.3f%% in a state", worstScore, 100*worstState)
+	require.Less(t, worstScore, modeltest.Tolerance)
+	require.Less(t, worstState, 0.01)
+}
+
+func TestDefaultModelMatchesTransformers(t *testing.T) {
+	s, err := openDefault()
+	require.NoError(t, err)
+	var expected []modeltest.Expected
+	for _, pool := range modeltest.Reference(t) {
+		expected = append(expected, pool.Expected...)
+	}
+	// Plain Go would take minutes here. The tiny model covers it.
+	eachSet(t, s, max(len(kernel.Available())-1, 1), func(t *testing.T, s *Scorer) { matchReference(t, s, expected) })
+}
