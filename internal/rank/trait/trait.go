@@ -1,0 +1,105 @@
+// Package trait describes a test case by the features of its values on which
+// programs tend to branch: an empty list, a negative number, a repeat, a result
+// that equals an argument.
+package trait
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+)
+
+// Trait is one fact about a case.
+type Trait struct {
+	subject subject
+	family  family
+	// outcome is not anyOutcome for a fact that counts only with such a result.
+	outcome outcome
+	// other is the second subject of a relation.
+	other  subject
+	detail int32
+}
+
+// subject is the result (0) or an argument (from 1), plus a step for each
+// bracket that it lies within.
+type subject uint8
+
+const (
+	result subject = 0
+	within subject = 16
+)
+
+func (s subject) String() string {
+	switch {
+	case s >= within:
+		return "an item of " + (s - within).String()
+	case s == result:
+		return "the result"
+	}
+	return "argument " + strconv.Itoa(int(s))
+}
+
+// outcome is the broad kind of a result, which hints at the path that made it.
+type outcome uint8
+
+const (
+	anyOutcome outcome = iota
+	isTrue
+	isFalse
+	isEmpty
+	isZero
+	isNegative
+	isUnchanged
+	isRaised
+	isOther
+)
+
+var outcomeNames = [...]string{
+	isTrue: "true", isFalse: "false", isEmpty: "empty", isZero: "zero", isNegative: "negative",
+	isUnchanged: "an argument", isRaised: "an exception", isOther: "ordinary",
+}
+
+var Paired, OfResult, Nested, Plain = 1.0, 1.0, 1.0, 1.0
+
+// Weight says how much showing the trait is worth, beside other traits.
+func (t Trait) Weight() float64 {
+	w := Families[t.family].Weight
+	if t.outcome != anyOutcome {
+		w *= Paired
+	}
+	if t.subject%within == result {
+		w *= OfResult
+	}
+	if t.subject >= within {
+		w *= Nested
+	}
+	return w
+}
+
+// String says the trait in words.
+func (t Trait) String() string {
+	fact := t.subject.String() + " " + Families[t.family].say(t)
+	if t.outcome == anyOutcome {
+		return fact
+	}
+	return fmt.Sprintf("%s when the result is %s", fact, outcomeNames[t.outcome])
+}
+
+// Describe says up to n of the traits in words, the earliest first. It leaves
+// out any that narrows another to an outcome.
+func Describe(traits []Trait, n int) []string {
+	var said []string
+	for _, t := range traits {
+		broad := t
+		if broad.outcome = anyOutcome; t != broad && slices.Contains(traits, broad) {
+			continue
+		}
+		if words := t.String(); !slices.Contains(said, words) {
+			said = append(said, words)
+		}
+		if len(said) == n {
+			break
+		}
+	}
+	return said
+}
