@@ -15,19 +15,15 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
-	"exemplar/internal/problem/memo"
+	"exemplar/internal/download"
 	"exemplar/internal/prompt"
 	"exemplar/internal/rank"
 )
 
-const (
-	maxFileBytes    = 512 << 20
-	downloadTimeout = 10 * time.Minute
-)
+const maxFileBytes = 512 << 20
 
 // Options selects problems and cases. The zero value takes all and caches nothing.
 type Options struct {
@@ -96,20 +92,33 @@ func Load(ctx context.Context, pathOrName string, opts Options) ([]Problem, erro
 
 func fetch(ctx context.Context, pathOrName string, opts Options) ([]byte, error) {
 	release, named := map[string]string{
-		"humaneval+": "/humanevalplus_release/releases/download/v0.1.10/HumanEvalPlus.jsonl.gz",
-		"mbpp+":      "/mbppplus_release/releases/download/v0.2.0/MbppPlus.jsonl.gz",
+		"humaneval+": "humanevalplus_release/releases/download/v0.1.10/HumanEvalPlus.jsonl.gz",
+		"mbpp+":      "mbppplus_release/releases/download/v0.2.0/MbppPlus.jsonl.gz",
 	}[strings.ToLower(pathOrName)]
-	if named {
-		url := cmp.Or(opts.releases, "https://github.com/evalplus") + release
-		data, err := memo.Do(opts.CacheDir, url, func() ([]byte, error) { return download(ctx, url) })
-		if err != nil {
-			return nil, fmt.Errorf("download %s: %w; fetch it another way and give its path", pathOrName, err)
-		}
+	if !named {
+		return readFile(pathOrName)
+	}
+	if opts.CacheDir == "" {
+		return nil, fmt.Errorf("there is no cache folder to download %s to", pathOrName)
+	}
+	path := filepath.Join(opts.CacheDir, release)
+	if data, err := readFile(path); err == nil {
 		return data, nil
 	}
-	f, err := os.Open(pathOrName)
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, cmp.Or(opts.releases, "https://github.com/evalplus")+"/"+release, nil)
+	if err == nil {
+		err = download.File(req, path, nil)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("download %s: %w; fetch it another way and give its path", pathOrName, err)
+	}
+	return readFile(path)
+}
+
+func readFile(path string) ([]byte, error) {
+	f, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s is neither a file nor the name of a benchmark (humaneval+, mbpp+)", pathOrName)
+		return nil, fmt.Errorf("%s is neither a file nor the name of a benchmark (humaneval+, mbpp+)", path)
 	} else if err != nil {
 		return nil, err
 	}
@@ -119,26 +128,9 @@ func fetch(ctx context.Context, pathOrName string, opts Options) ([]byte, error)
 		data, err = gunzip(bytes.NewReader(data))
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", pathOrName, err)
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return data, nil
-}
-
-// download unpacks the file too, so that gzip's checksum catches a partial one.
-func download(ctx context.Context, url string) ([]byte, error) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
-	if err != nil {
-		return nil, err
-	}
-	resp, err := (&http.Client{Timeout: downloadTimeout}).Do(req)
-	if err != nil {
-		return nil, err
-	}
-	defer resp.Body.Close()
-	if resp.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("%s answered %s", url, resp.Status)
-	}
-	return gunzip(resp.Body)
 }
 
 func gunzip(r io.Reader) ([]byte, error) {

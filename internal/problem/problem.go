@@ -4,7 +4,6 @@ package problem
 
 import (
 	"bytes"
-	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
@@ -79,7 +78,17 @@ func (p Problem) holdOut() (Problem, error) {
 	if err != nil {
 		return Problem{}, err
 	}
-	input := func(c prompt.Case) string { return cmp.Or(c.InputKey, c.Key) }
+	b, err := prompt.New(p.Spec)
+	if err != nil {
+		return Problem{}, err
+	}
+	input := func(c prompt.Case) string {
+		// With one result for all, cases differ by their input alone.
+		if same, err := b.Case(prompt.Example{Input: c.Input, Output: "0"}); err == nil {
+			return same.Key
+		}
+		return c.Key
+	}
 	var inputs []string
 	for _, c := range cases {
 		inputs = append(inputs, input(c))

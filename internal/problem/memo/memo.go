@@ -3,12 +3,12 @@ package memo
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 
 	"github.com/go-json-experiment/json"
+	"github.com/google/renameio/v2"
 )
 
 // Do returns the value kept in dir under key, or computes and keeps it. The key
@@ -41,12 +41,9 @@ func write(path string, value any) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	f, err := os.CreateTemp(filepath.Dir(path), "partial-")
+	data, err := json.Marshal(value)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(json.MarshalWrite(f, value), f.Close()); err != nil {
-		return errors.Join(err, os.Remove(f.Name()))
-	}
-	return os.Rename(f.Name(), path)
+	return renameio.WriteFile(path, data, 0o600)
 }

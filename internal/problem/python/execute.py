@@ -26,11 +26,17 @@ class Meter:
         self.limit = limit
         self.steps = 0
 
-    def step(self) -> bool:
-        self.steps += 1
+    def step(self, count: int = 1) -> bool:
+        self.steps += count
         if self.steps > self.limit:
             raise OutOfSteps
         return True
+
+    def charged_range(self, *bounds: int) -> range:
+        """Charges for a range up front, since sum and list run through it unseen."""
+        numbers = range(*bounds)
+        self.step(len(numbers) // 20)
+        return numbers
 
     def load(self, tree: ast.Module) -> Scope:
         """Runs a module with this meter built in. The tree is changed."""
@@ -40,7 +46,8 @@ class Meter:
                 node.body.insert(0, ast.Expr(step))
             elif isinstance(node, ast.comprehension):
                 node.ifs.insert(0, step)
-        return load(ast.fix_missing_locations(tree), __step__=self.step)
+        ast.fix_missing_locations(tree)
+        return load(tree, __step__=self.step, range=self.charged_range)
 
 
 def load(source: str | ast.Module, **names: object) -> Scope:
