@@ -1,0 +1,130 @@
+package kernel
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+type inputs struct{ *rand.Rand }
+
+func (in inputs) vecs(n int, spread float64) []Vec {
+	x := NewVecs(n)
+	for i := range x {
+		copy(x[i][:], in.floats(Lanes, spread))
+	}
+	return x
+}
+
+// floats are exact in bfloat16, so that every set multiplies the same values.
+func (in inputs) floats(n int, spread float64) []float32 {
+	values := make([]float32, n)
+	for i := range values {
+		values[i] = Float32(uint16(math.Float32bits(float32(in.NormFloat64()*spread)) >> 16))
+	}
+	return values
+}
+
+func (in inputs) weights(rows, columns int) Weights {
+	w := Weights{Columns: columns}
+	for _, value := range in.floats(rows*columns, 1) {
+		w.Data = append(w.Data, uint16(math.Float32bits(value)>>16))
+	}
+	return w
+}
+
+func TestKernelsMatchPlainGo(t *testing.T) {
+	kernels := map[string]func(m *Multiplier, in inputs, n int) []Vec{
+		"Project": func(m *Multiplier, in inputs, n int) []Vec {
+			out := in.vecs(3*Block, 1)
+			m.Project(out, in.weights(4*Block, Block*n).From(Block), m.Prepare(in.vecs(Block*n, 0.1)), n%2 == 0)
+			return out
+		},
+		"Product": func(m *Multiplier, in inputs, n int) []Vec {
+			out, a := in.vecs(4*Block, 1), in.floats(100*100, 1)
+			m.Product(out[:2*Block], a, 100, 1, in.vecs(n, 1), false)
+			m.Product(out[Block:], a, 1, 100, in.vecs(n, 1), true)
+			return out
+		},
+		"RMSNorm": func(m *Multiplier, in inputs, n int) []Vec {
+			out := NewVecs(n + 1)
+			m.RMSNorm(out, in.vecs(n, 50), in.floats(n, 1), 1e-5)
+			return out
+		},
+		"Add": func(m *Multiplier, in inputs, n int) []Vec {
+			out := in.vecs(n+1, 1)
+			m.Add(out, in.vecs(n, 1))
+			return out
+		},
+		"Rotate": func(m *Multiplier, in inputs, n int) []Vec {
+			out := in.vecs(2*n+1, 1)
+			m.Rotate(out[:2*n], in.vecs(n, 1), in.vecs(n, 1))
+			return out
+		},
+		"SwiGLU": func(m *Multiplier, in inputs, n int) []Vec {
+			out := in.vecs(n+1, float64(4*n))
+			m.SwiGLU(out[:n], in.vecs(n, 1))
+			return out
+		},
+		"Exponentiate": func(m *Multiplier, in inputs, n int) []Vec {
+			out := in.vecs(n+2, float64(n))
+			m.Exponentiate(out[:n], &out[n], &out[n+1])
+			return out
+		},
+	}
+	twin := plain()
+	for _, set := range native() {
+		for name, run := range kernels {
+			t.Run(set.Name+"/"+name, func(t *testing.T) {
+				for _, n := range []int{1, 2, 7, 32, 73} {
+					want := run(NewMultiplier(&twin), inputs{rand.New(rand.NewPCG(1, uint64(n)))}, n)
+					got := run(NewMultiplier(&set), inputs{rand.New(rand.NewPCG(1, uint64(n)))}, n)
+					for i := range want {
+						for lane, value := range want[i] {
+							require.InDelta(t, value, got[i][lane], 2e-5*(1+math.Abs(float64(value))), "n=%d, row %d, lane %d", n, i, lane)
+						}
+					}
+				}
+			})
+		}
+	}
+}
+
+func TestMaskedScoresWeighNothing(t *testing.T) {
+	for _, set := range Available() {
+		x := NewVecs(2)
+		copy(x[1][:], slices.Repeat([]float32{-1e30}, Lanes))
+		var peak, sum Vec
+		set.Exponentiate(x, &peak, &sum)
+		require.Equal(t, Vec{}, x[1], set.Name)
+		require.Equal(t, slices.Repeat([]float32{1}, Lanes), sum[:], set.Name)
+	}
+}
+
+func TestOperandsAreRoundedToNearest(t *testing.T) {
+	for _, set := range Available() {
+		x, out := NewVecs(Block), NewVecs(Block)
+		x[0][0], x[1][1] = 1.0077, -1.0077 // just short of 1 + 2^-7
+		w := Weights{slices.Repeat([]uint16{0x3f80}, Block*Block), Block}
+		NewMultiplier(&set).Project(out, w, set.Prepare(x), false)
+		require.InDeltaSlice(t, []float32{1.0077, -1.0077}, out[0][:2], 0.001, set.Name)
+	}
+}
+
+func BenchmarkProject(b *testing.B) {
+	const rows, columns = 1536, 576
+	in := inputs{rand.New(rand.NewPCG(1, 1))}
+	for _, set := range Available() {
+		b.Run(set.Name, func(b *testing.B) {
+			m, w, out := NewMultiplier(&set), in.weights(rows, columns), NewVecs(rows)
+			x := m.Prepare(in.vecs(columns, 1))
+			for b.Loop() {
+				m.Project(out, w, x, false)
+			}
+			b.ReportMetric(2*rows*columns*Lanes*float64(b.N)/float64(b.Elapsed().Nanoseconds()), "GFLOPS")
+		})
+	}
+}
