@@ -1,0 +1,60 @@
+package networks
+
+import (
+	"bytes"
+	"context"
+	_ "embed" // for the shipped network
+	"fmt"
+	"sync"
+
+	"exemplar/internal/mlp"
+	"exemplar/internal/rank"
+	"exemplar/internal/train"
+)
+
+// docs/training.md gives the command that writes this file.
+//
+//go:embed shipped.mlp
+var shippedFile []byte
+
+// single serves one network to every tenant.
+type single struct {
+	name string
+	load func() (*mlp.Network, error)
+}
+
+// Fixed serves n to every tenant.
+func Fixed(n *mlp.Network) rank.Networks {
+	return single{"the network", func() (*mlp.Network, error) { return n, nil }}
+}
+
+// Shipped serves the network that was trained for the default model.
+func Shipped() rank.Networks {
+	return single{"the built-in network", sync.OnceValues(func() (*mlp.Network, error) {
+		return mlp.Read(bytes.NewReader(shippedFile))
+	})}
+}
+
+func (s single) Active(_ context.Context, _, embedding string) (rank.Network, error) {
+	n, err := s.load()
+	if err != nil {
+		return nil, fmt.Errorf("read %s: %w", s.name, err)
+	}
+	if reason := mismatch(s.name, n.Embedding(), embedding); reason != "" {
+		return nil, &rank.ImpossibleError{Field: "ranker", Reason: reason}
+	}
+	return n, nil
+}
+
+// mismatch says why a network for one embedding source cannot read another. It
+// is empty when the two are the same.
+func mismatch(name, trainedOn, inUse string) string {
+	switch inUse {
+	case trainedOn:
+		return ""
+	case "":
+		return "`mlp` cannot run: " + train.ErrNoEmbeddings.Error()
+	}
+	return fmt.Sprintf("%s is for the embeddings of %q, but those in use are of %q; "+
+		"train one for this model with `exemplar train` or POST /models", name, trainedOn, inUse)
+}
