@@ -28,11 +28,11 @@ type writer struct {
 }
 
 func (b *Builder) newWriter(raw []byte) writer {
-	return writer{lang: b.lang, in: jsontext.NewDecoder(bytes.NewBuffer(raw)), out: make([]byte, 0, 2*len(raw)+len(b.sig.name))}
+	return writer{lang: b.lang, in: jsontext.NewDecoder(bytes.NewBuffer(raw)), out: make([]byte, 0, 2*len(raw)+len(b.sig.Name))}
 }
 
 func (b *Builder) call(args []byte) (string, error) {
-	if b.sig.name == "" {
+	if b.sig.Name == "" {
 		return "", fail("args", "needs a signature, which names the function to call")
 	}
 	w := b.newWriter(args)
@@ -40,19 +40,12 @@ func (b *Builder) call(args []byte) (string, error) {
 		return "", fail("args", "must be an array with one value for each argument")
 	}
 	w.base = 1
-	call := valueType{kind: tuple, open: b.sig.name + "(", end: ")", parts: b.sig.types.params, variadic: b.sig.types.variadic}
-	if b.lang.isDynamic() {
-		call.kind, call.parts = list, anything.parts
-	}
-	return w.finish("args", w.items(&call))
+	return w.finish("args", w.items(&b.callType))
 }
 
 func (b *Builder) result(expected []byte) (string, error) {
 	w := b.newWriter(expected)
-	if b.lang.isDynamic() {
-		return w.finish("expected", w.value(&anything.parts[0]))
-	}
-	return w.finish("expected", w.value(&b.sig.types.result))
+	return w.finish("expected", w.value(&b.resultType))
 }
 
 // anything is Python's and JavaScript's dictionary. Its parts serve their lists too.

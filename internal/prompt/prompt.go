@@ -48,6 +48,8 @@ func fail(field, format string, args ...any) error {
 type Builder struct {
 	lang *language
 	sig  signature
+	// callType and resultType say how JSON values are written.
+	callType, resultType valueType
 	// A prompt is head, lead, a line for each case, and tail. With no cases the
 	// lead goes too.
 	head, lead, tail string
@@ -81,6 +83,7 @@ func New(spec Spec) (*Builder, error) {
 	}
 
 	b := &Builder{lang: lang, sig: sig}
+	b.callType, b.resultType = lang.readTypes(sig.Function)
 	switch cmp.Or(spec.Template, Docstring) {
 	case Docstring:
 		b.layOutDoc(description)
@@ -157,7 +160,10 @@ func (b *Builder) Frame() (head, tail string) { return b.head + b.lead, b.tail }
 func (b *Builder) Line(c Case) string { return indent(b.escape(c.Text), b.margin) }
 
 // Function returns the name in the signature, and "" where there is none.
-func (b *Builder) Function() string { return b.sig.name }
+func (b *Builder) Function() string { return b.sig.Name }
+
+// Declared returns all that the signature declares.
+func (b *Builder) Declared() Function { return b.sig.Function }
 
 // indent starts each line of text with margin and ends it with a newline. An
 // empty line gets no trailing space.

@@ -139,6 +139,18 @@ func TestSignatures(t *testing.T) {
 	}
 }
 
+func TestParameters(t *testing.T) {
+	want := prompt.Function{Name: "f", Parameters: []prompt.Parameter{{Name: "a", Type: "A"}, {Name: "b", Type: "B", Variadic: true}}, Result: "R"}
+	for language, signature := range map[string]string{
+		"python":     "def f(self, a: A = (1, 2), /, *b: B) -> R:  # note",
+		"typescript": "const f = (a?: A, ...b: B): R =>",
+		"go":         "func (s S) f(a A, b ...B) R",
+		"java":       "public R f(final A a, B... b)",
+	} {
+		assert.Equal(t, want, builder(t, prompt.Spec{Language: language, Signature: signature}).Declared())
+	}
+}
+
 func TestBadSpecs(t *testing.T) {
 	for field, specs := range map[string][]prompt.Spec{
 		"description": {{Description: " \r\n"}, {Description: "\xff"}},

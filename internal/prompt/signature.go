@@ -8,15 +8,13 @@ const maxSignature = 64 << 10
 
 // signature is the caller's signature, taken apart. The zero value is none.
 type signature struct {
+	Function
 	// preamble is what comes before the function, such as imports.
 	preamble string
 	// declaration ends with Python's colon, or before another language's brace.
 	declaration string
-	name        string
 	// indent is that of a Python def.
 	indent string
-	// types are those of Go, Java and Rust, whose literals depend on them.
-	types functionType
 }
 
 func (l *language) readSignature(text string) (signature, error) {
@@ -51,7 +49,7 @@ func (l *language) readDef(text string) (signature, bool) {
 		return signature{}, false
 	}
 	m := matches[len(matches)-1]
-	sig := signature{preamble: text[:m[0]], name: text[m[2]:m[3]]}
+	sig := signature{preamble: text[:m[0]], Function: l.readFunction("", text[m[2]:m[3]], text[m[3]:])}
 	def := text[m[0]:]
 	sig.indent = def[:len(def)-len(strings.TrimLeft(def, " \t"))]
 
@@ -111,7 +109,6 @@ func (l *language) readBraced(text string) (signature, bool) {
 	for m[group] < 0 {
 		group += 2
 	}
-	sig.name = text[m[group]:m[group+1]]
-	sig.types = l.readTypes(text[:m[group]], sig.declaration[m[group+1]:])
-	return sig, sig.name != "function"
+	sig.Function = l.readFunction(text[:m[group]], text[m[group]:m[group+1]], sig.declaration[m[group+1]:])
+	return sig, sig.Name != "function"
 }

@@ -42,62 +42,30 @@ type valueType struct {
 	unsigned, nullable bool
 }
 
-// functionType holds the types in a signature.
-type functionType struct {
-	params   []valueType
-	variadic bool
-	result   valueType
-}
-
-// readTypes reads the declaration on either side of the function's name.
-func (l *language) readTypes(before, after string) functionType {
-	var f functionType
-	if l.name == Go && strings.HasPrefix(after, "[") {
-		_, after, _ = l.cutGroup(after)
-	}
-	params, after, _ := l.cutGroup(after[max(strings.IndexByte(after, '('), 0):])
-	after = strings.TrimSpace(after)
+// readTypes returns the types of a call's arguments, as one value, and of its result.
+func (l *language) readTypes(f Function) (call, result valueType) {
+	call = valueType{kind: tuple, open: f.Name + "(", end: ")"}
+	var read func(string) valueType
 	switch l.name {
 	case Go:
-		for _, param := range l.goFields(params) {
-			param, f.variadic = strings.CutPrefix(param, "...")
-			f.params = append(f.params, l.goType(param, false))
-		}
-		f.result = l.goResult(after)
+		read = func(name string) valueType { return l.goType(name, false) }
+		result = l.goResult(f.Result)
 	case Java:
-		for _, param := range l.splitList(params, true) {
-			f.variadic = strings.Contains(param, "...")
-			param = strings.Replace(param, "...", " ", 1)
-			f.params = append(f.params, l.javaType(lastType(param[:strings.LastIndexAny(param, " \t\n]>")+1]), false))
-		}
-		f.result = l.javaType(lastType(before), false)
+		read = func(name string) valueType { return l.javaType(name, false) }
+		result = read(f.Result)
 	case Rust:
-		for _, param := range l.splitList(params, true) {
-			if _, name, ok := strings.Cut(param, ":"); ok {
-				f.params = append(f.params, l.rustType(name))
-			}
+		read = l.rustType
+		if result = read(f.Result); result.kind == str {
+			result.end = "" // a String compares with a plain literal
 		}
-		after, _, _ = strings.Cut(strings.TrimPrefix(after, "->"), "where ")
-		if f.result = l.rustType(after); f.result.kind == str && f.result.open == "" {
-			f.result.end = "" // a String compares with a plain literal
-		}
+	default:
+		call.kind, call.parts = list, anything.parts
+		return call, anything.parts[0]
 	}
-	return f
-}
-
-// goFields returns the type of each name in a list such as "a, b int, c string".
-func (l *language) goFields(src string) []string {
-	fields := l.splitList(src, false)
-	shared := ""
-	for i := len(fields) - 1; i >= 0; i-- {
-		if _, name, ok := strings.Cut(fields[i], " "); ok {
-			shared = strings.TrimSpace(name)
-		}
-		if shared != "" {
-			fields[i] = shared
-		}
+	for _, p := range f.Parameters {
+		call.parts, call.variadic = append(call.parts, read(p.Type)), p.Variadic
 	}
-	return fields
+	return call, result
 }
 
 func (l *language) goResult(src string) valueType {
@@ -106,9 +74,9 @@ func (l *language) goResult(src string) valueType {
 	}
 	src, _, _ = l.cutGroup(src)
 	results := valueType{kind: tuple}
-	for _, name := range l.goFields(src) {
-		if name != "error" {
-			results.parts = append(results.parts, l.goType(name, false))
+	for _, p := range l.goParameters(src) {
+		if p.Type != "error" {
+			results.parts = append(results.parts, l.goType(p.Type, false))
 		}
 	}
 	if len(results.parts) == 1 {
@@ -162,23 +130,6 @@ func sizedNumber(name, signed, unsigned, floating string) valueType {
 		return valueType{kind: float, bits: bits}
 	}
 	return valueType{}
-}
-
-// lastType drops the modifiers and annotations in front of a Java type.
-func lastType(src string) string {
-	src = strings.TrimSpace(src)
-	angles := 0
-	for i := len(src) - 1; i >= 0; i-- {
-		switch c := src[i]; {
-		case c == '>':
-			angles++
-		case c == '<':
-			angles--
-		case angles == 0 && c <= ' ':
-			return src[i+1:]
-		}
-	}
-	return src
 }
 
 // generic cuts Map<K, V> into its name, without a path, and its arguments.
