@@ -20,6 +20,10 @@ var version string
 
 type cli struct {
 	Version kong.VersionFlag `env:"-" help:"Print the version."`
+
+	Serve   serveCmd   `cmd:"" help:"Run the HTTP service."`
+	Eval    evalCmd    `cmd:"" help:"Measure how much each ranker helps, on benchmarks or your own problems."`
+	Migrate migrateCmd `cmd:"" help:"Bring the database's schema up to date."`
 }
 
 const (

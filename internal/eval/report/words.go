@@ -1,0 +1,121 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"exemplar/internal/eval"
+)
+
+// fewProblems is the number under which an interval is too rough to name a winner.
+const fewProblems = 10
+
+// style says how a measure is written.
+type style struct {
+	name, axis string
+	digits     int
+	// better is the sign of an improvement.
+	better int
+	// missing says how to get the measure.
+	missing string
+}
+
+func styleOf(m eval.Measure) style {
+	switch m {
+	case eval.NearMiss:
+		return style{"Near misses ruled out", "ruled out, %", 1, 1, "it takes the measure near-miss, and a solution that has near misses"}
+	case eval.Target:
+		return style{"Target log perplexity", "change from no examples", 3, -1, "it takes the measure target"}
+	default:
+		return style{"Pass@1", "pass@1, %", 1, 1, "it takes --generator-url and the measure pass"}
+	}
+}
+
+func notMeasured(why string) []string { return []string{"Not measured: " + why + "."} }
+
+// number never writes a negative zero.
+func number(v float64, digits int) string {
+	scale := math.Pow10(digits)
+	return fmt.Sprintf("%.*f", digits, math.Round(v*scale)/scale+0)
+}
+
+// value writes a mean with its interval.
+func value(i eval.Interval, digits int) string {
+	switch i.N {
+	case 0:
+		return "–"
+	case 1:
+		return number(i.Mean, digits)
+	}
+	return fmt.Sprintf("%s [%s, %s]", number(i.Mean, digits), number(i.Low, digits), number(i.High, digits))
+}
+
+// change is value for a difference, which shows its sign.
+func change(i eval.Interval, digits int) string {
+	if i.N > 0 && i.Mean > 0 {
+		return "+" + value(i, digits)
+	}
+	return value(i, digits)
+}
+
+// bySign picks the words for an interval above, below or across zero.
+func bySign(i eval.Interval, above, below, across string) string {
+	if i.N < fewProblems {
+		return across
+	}
+	return [...]string{below, across, above}[i.Sign()+1]
+}
+
+// compare says which arms did better and worse than the baseline.
+func (s set) compare(m eval.Measure, baseline string) string {
+	limit, st := s.opts.Headline(m), styleOf(m)
+	arms := map[int][]string{}
+	var n int
+	for _, c := range s.cells(limit) {
+		if difference, has := c.Scores[m].Versus[baseline]; has && c.Arm != eval.None {
+			verdict := difference.Sign() * st.better
+			arms[verdict], n = append(arms[verdict], c.Arm), difference.N
+		}
+	}
+	lead := fmt.Sprintf("%s at %s, on %s: ", st.name, limit, problems(n))
+	than := label(baseline)
+	switch {
+	case n < fewProblems:
+		return lead + "too few to compare with " + than + "."
+	case len(arms[1])+len(arms[-1]) == 0:
+		return lead + "nothing differs from " + than + " beyond noise."
+	}
+	var clauses []string
+	if len(arms[1]) > 0 {
+		clauses = append(clauses, list(arms[1])+" did better than "+than)
+	}
+	if len(arms[-1]) > 0 {
+		clauses = append(clauses, list(arms[-1])+" did worse than "+than)
+	}
+	if len(arms[0]) > 0 {
+		clauses = append(clauses, list(arms[0])+" did not differ beyond noise")
+	}
+	return lead + strings.Join(clauses, "; ") + "."
+}
+
+func label(arm string) string {
+	if arm == eval.None {
+		return "no examples"
+	}
+	return arm
+}
+
+func problems(n int) string {
+	if n == 1 {
+		return "1 problem"
+	}
+	return fmt.Sprintf("%d problems", n)
+}
+
+func list(items []string) string {
+	if len(items) < 2 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+}
