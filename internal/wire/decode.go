@@ -83,10 +83,23 @@ func (p *pool) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	return err
 }
 
+// strict also holds any other document's list of examples to MaxPool, since
+// three bytes of JSON can ask for a whole example's memory.
+var strict = json.JoinOptions(json.RejectUnknownMembers(true), json.WithUnmarshalers(
+	json.UnmarshalFromFunc(func(dec *jsontext.Decoder, cases *[]api.Example) error {
+		if dec.PeekKind() != '[' {
+			return errors.ErrUnsupported
+		}
+		p := pool{limit: MaxPool}
+		err := p.UnmarshalJSONFrom(dec)
+		*cases = p.cases
+		return err
+	})))
+
 // Unmarshal decodes a request body strictly. An unknown or repeated field, a
 // wrong type or invalid UTF-8 is a *rank.InvalidError that names the place.
 func Unmarshal(body []byte, v any) error {
-	err := json.Unmarshal(body, v, json.RejectUnknownMembers(true))
+	err := json.Unmarshal(body, v, strict)
 	if err == nil {
 		return nil
 	}

@@ -111,6 +111,10 @@ func TestDecodingStopsAtThePoolLimit(t *testing.T) {
 	_, err := parse(`{"examples": ["1", "2", "3", "4", "5", never read`)
 	assert.ErrorAs(t, err, new(*wire.TooLargeError))
 	assert.ErrorContains(t, err, "more than 4 examples")
+
+	var other []api.Example
+	err = wire.Unmarshal([]byte("["+strings.Repeat(`"",`, wire.MaxPool+1)), &other)
+	assert.ErrorAs(t, err, new(*wire.TooLargeError))
 }
 
 func TestAReplyShowsNullScoresAndEmptyLists(t *testing.T) {

@@ -135,9 +135,7 @@ func install(ctx context.Context, url, sum, dir string, progress io.Writer) erro
 	if got := sha256.Sum256(archive); hex.EncodeToString(got[:]) != sum {
 		return fmt.Errorf("%s does not match its checksum", url)
 	}
-	// Whatever the umask, Postgres's user must reach the programs.
-	err = errors.Join(os.Remove(saved), unpack(archive, draft), os.Chmod(draft, 0o755), os.Chmod(filepath.Dir(dir), 0o755))
-	if err != nil {
+	if err := errors.Join(os.Remove(saved), unpack(archive, draft), publish(draft)); err != nil {
 		return err
 	}
 	if err := os.Rename(draft, dir); err != nil && !errors.Is(err, fs.ErrExist) { // another start was quicker
@@ -186,15 +184,25 @@ func unpack(jar []byte, dir string) error {
 
 func extract(root *os.Root, header *tar.Header, content io.Reader) error {
 	name := filepath.Clean(header.Name)
-	switch header.Typeflag {
-	case tar.TypeSymlink:
+	if err := root.MkdirAll(filepath.Dir(name), 0o755); err != nil || header.Typeflag == tar.TypeDir {
+		return err
+	}
+	if header.Typeflag == tar.TypeSymlink {
 		return root.Symlink(header.Linkname, name)
-	case tar.TypeDir:
-		return errors.Join(root.MkdirAll(name, 0o755), root.Chmod(name, 0o755))
 	}
 	data, err := io.ReadAll(content)
 	if err != nil {
 		return err
 	}
-	return errors.Join(root.WriteFile(name, data, 0o755), root.Chmod(name, 0o755))
+	return root.WriteFile(name, data, 0o755)
+}
+
+// publish lets Postgres's user run what is in dir, whatever the umask.
+func publish(dir string) error {
+	return errors.Join(os.Chmod(filepath.Dir(dir), 0o755), filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.Type() == fs.ModeSymlink {
+			return err
+		}
+		return os.Chmod(path, 0o755)
+	}))
 }

@@ -1,0 +1,124 @@
+package app
+
+import (
+	"context"
+	"io"
+	"log/slog"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/prometheus/client_golang/prometheus"
+	"golang.org/x/sync/errgroup"
+
+	"exemplar/internal/model"
+	"exemplar/internal/networks"
+	"exemplar/internal/rank"
+	"exemplar/internal/server"
+	"exemplar/internal/store"
+)
+
+// lastCall bounds each piece of work that is left for the way out.
+const lastCall = 5 * time.Second
+
+// backend starts the parts behind the HTTP server, and stops them in reverse.
+type backend struct {
+	opts     Options
+	log      *slog.Logger
+	reg      prometheus.Registerer
+	progress io.Writer
+	state    *state
+
+	mu   sync.Mutex
+	undo []func()
+}
+
+// start opens the model and the database side by side.
+func (b *backend) start(ctx context.Context) (server.Backend, error) {
+	var (
+		parts server.Backend
+		cache *model.Cache
+		pool  *pgxpool.Pool
+	)
+	group, starting := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		cache, err = b.startModel(starting)
+		return err
+	})
+	group.Go(func() (err error) {
+		pool, parts.Store, err = b.startStore(starting)
+		return err
+	})
+	if err := group.Wait(); err != nil {
+		return parts, err
+	}
+	var err error
+	if parts.Networks, err = networks.New(pool, cache.Background(), b.log); err != nil {
+		return parts, err
+	}
+	b.background(ctx, parts.Networks.Run)
+	parts.Engine = rank.New(cache, parts.Networks)
+	return parts, nil
+}
+
+func (b *backend) startModel(ctx context.Context) (*model.Cache, error) {
+	src, closeModel, err := OpenModel(ctx, b.opts.ModelOptions, b.log, b.reg, b.progress)
+	if err != nil {
+		return nil, err
+	}
+	b.onStop(closeModel)
+	b.background(ctx, func(ctx context.Context) { b.state.watchModel(ctx, src) })
+	return model.NewCache(src, int64(b.opts.CacheSize), b.reg), nil
+}
+
+func (b *backend) startStore(ctx context.Context) (*pgxpool.Pool, *store.Store, error) {
+	pool, closeDatabase, err := openDatabase(ctx, b.opts.DatabaseOptions, b.log, b.progress)
+	if err != nil {
+		return nil, nil, err
+	}
+	b.onStop(closeDatabase)
+	if err := awaitSchema(ctx, pool, b.opts.Migrate, b.state.awaitingDatabase); err != nil {
+		return nil, nil, err
+	}
+	runs, err := store.New(ctx, pool, store.Options{
+		SpoolDir: filepath.Join(b.opts.dataDir(), "spool"), SpoolBytes: int64(b.opts.SpoolSize),
+		Retention: b.opts.Retention, Logger: b.log, Registerer: b.reg,
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	b.state.awaitingDatabase(nil)
+	b.onStop(func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastCall)
+		defer cancel()
+		runs.Close(ctx)
+	})
+	b.background(ctx, runs.Maintain)
+	return pool, runs, nil
+}
+
+// background runs work until its turn comes to stop, which is after the last
+// request, however early ctx ends.
+func (b *backend) background(ctx context.Context, work func(context.Context)) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	var wg sync.WaitGroup
+	wg.Go(func() { work(ctx) })
+	b.onStop(func() {
+		cancel()
+		wg.Wait()
+	})
+}
+
+func (b *backend) onStop(undo func()) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.undo = append(b.undo, undo)
+}
+
+func (b *backend) stop() {
+	for _, undo := range slices.Backward(b.undo) {
+		undo()
+	}
+}

@@ -1,0 +1,129 @@
+package server
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+	"go.opentelemetry.io/otel/attribute"
+
+	"exemplar/api"
+	"exemplar/internal/rank"
+	"exemplar/internal/store"
+	"exemplar/internal/wire"
+)
+
+// What the work after ranking is allowed, besides the store's measured time:
+// waking up on a busy machine, and encoding the reply.
+const (
+	replyReserve        = 3 * time.Millisecond
+	replyReservePerCase = 3 * time.Microsecond
+)
+
+// Rank chooses examples, stores the run and replies.
+func (s *Server) Rank(w http.ResponseWriter, r *http.Request) {
+	reply, err := s.rank(r)
+	s.reply(w, r, http.StatusOK, reply, err)
+}
+
+func (s *Server) rank(r *http.Request) (*api.RankResponse, error) {
+	ctx, c := r.Context(), callOf(r)
+	body, err := readBody(r)
+	if err != nil {
+		return nil, err
+	}
+	in, err := wire.Decode(body, s.opts.Limits.MaxPool)
+	if err != nil {
+		return nil, err
+	}
+	req, err := wire.Request(in.RankRequest, c.arrived)
+	if err != nil {
+		return nil, err
+	}
+	req.Tenant = c.tenant
+	if req.Ranker == "" {
+		req.Ranker = s.opts.Split.pick()
+	}
+	if slices.Contains(rank.Rankers(), req.Ranker) {
+		c.ranker = req.Ranker
+	}
+	keep, due := in.Store == nil || *in.Store, req.Deadline
+	if !due.IsZero() {
+		req.Deadline = due.Add(-s.reserve(len(req.Examples), keep, due.Sub(c.arrived)))
+	}
+	s.metrics.poolSize.Observe(float64(len(req.Examples)))
+
+	decoded := time.Now()
+	res, err := s.choose(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	ranked := time.Now()
+	reply := wire.Response(res, ranked.Sub(c.arrived))
+	observe := func(stage string, d time.Duration) {
+		s.metrics.stage.WithLabelValues(c.ranker, stage).Observe(d.Seconds())
+	}
+
+	if keep {
+		if reply.RunID, err = uuid.NewV7(); err != nil {
+			return nil, err
+		}
+		took, err := s.save(ctx, store.NewRun{
+			Tenant: c.tenant, Description: in.Description, Response: reply, Due: due,
+			Body: body, PoolStart: in.PoolStart, PoolEnd: in.PoolEnd,
+		})
+		if err != nil {
+			return nil, err
+		}
+		reply.TimingsMs.Store = wire.Millis(took)
+		observe("store", took)
+	}
+	total := time.Since(c.arrived)
+	reply.TimingsMs.Total = wire.Millis(total)
+	observe("decode", decoded.Sub(c.arrived))
+	observe("rank", ranked.Sub(decoded))
+	observe("model", res.ModelTime)
+	observe("total", total)
+	if res.Degraded != "" {
+		s.metrics.degraded.WithLabelValues(res.Degraded).Inc()
+	}
+	return &reply, nil
+}
+
+// reserve is how long before the caller's deadline ranking must end. It takes a
+// twentieth of the time allowed against jitter, and never more than half in all.
+func (s *Server) reserve(cases int, keep bool, allowed time.Duration) time.Duration {
+	reserve := replyReserve + time.Duration(cases)*replyReservePerCase + allowed/20
+	if keep {
+		reserve += 3 * time.Duration(s.storeCost.Load())
+	}
+	return min(reserve, allowed/2)
+}
+
+func (s *Server) choose(ctx context.Context, req rank.Request) (*rank.Result, error) {
+	ctx, span := s.opts.Tracer.Start(ctx, "rank")
+	defer span.End()
+	res, err := s.backend.Engine.Rank(ctx, req)
+	if err == nil {
+		span.SetAttributes(
+			attribute.Int("exemplar.examples", len(req.Examples)),
+			attribute.Int("exemplar.scored_tokens", res.ScoredTokens),
+			attribute.Float64("exemplar.model_ms", wire.Millis(res.ModelTime)),
+			attribute.String("exemplar.degraded", res.Degraded))
+	}
+	return res, err
+}
+
+func (s *Server) save(ctx context.Context, run store.NewRun) (time.Duration, error) {
+	ctx, span := s.opts.Tracer.Start(ctx, "store")
+	defer span.End()
+	start := time.Now()
+	err := s.backend.Store.Save(ctx, run)
+	took := time.Since(start)
+	// An update lost to another request's costs the average nothing.
+	average := s.storeCost.Load()
+	s.storeCost.Store(average + (int64(took)-average)/8)
+	return took, err
+}
