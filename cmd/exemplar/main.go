@@ -22,6 +22,7 @@ type cli struct {
 	Version kong.VersionFlag `env:"-" help:"Print the version."`
 
 	Serve   serveCmd   `cmd:"" help:"Run the HTTP service."`
+	Rank    rankCmd    `cmd:"" help:"Print the prompt for one function, with no server or database."`
 	Eval    evalCmd    `cmd:"" help:"Measure how much each ranker helps, on benchmarks or your own problems."`
 	Migrate migrateCmd `cmd:"" help:"Bring the database's schema up to date."`
 }
