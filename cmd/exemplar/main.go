@@ -23,6 +23,7 @@ type cli struct {
 
 	Serve   serveCmd   `cmd:"" help:"Run the HTTP service."`
 	Rank    rankCmd    `cmd:"" help:"Print the prompt for one function, with no server or database."`
+	Train   trainCmd   `cmd:"" help:"Fit a network for the mlp ranker to solved problems."`
 	Eval    evalCmd    `cmd:"" help:"Measure how much each ranker helps, on benchmarks or your own problems."`
 	Migrate migrateCmd `cmd:"" help:"Bring the database's schema up to date."`
 }
