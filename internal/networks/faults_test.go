@@ -2,12 +2,15 @@ package networks
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"log/slog"
-	"os"
+	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -98,22 +101,34 @@ func TestAStoppingReplicaHandsItsJobsOn(t *testing.T) {
 
 func TestRankingAndTrainingOutlastAPostgresRestart(t *testing.T) {
 	t.Parallel()
-	// Under root, Postgres runs as another user, who could not enter t.TempDir.
-	dir, err := os.MkdirTemp("", "exemplar") //nolint:usetesting // see above
+	dir := t.TempDir()
+	var config atomic.Pointer[pgxpool.Config]
+	startPostgres := func() *local.Server {
+		postgres, err := local.Start(t.Context(), dir, slog.Default(), nil)
+		require.NoError(t, err)
+		t.Cleanup(postgres.Close)
+		parsed, err := pgxpool.ParseConfig(postgres.URL("postgres"))
+		require.NoError(t, err)
+		// Each start has a socket of its own, so connections follow the newest.
+		parsed.BeforeConnect = func(_ context.Context, c *pgx.ConnConfig) error {
+			c.Host = config.Load().ConnConfig.Host
+			return nil
+		}
+		config.Store(parsed)
+		return postgres
+	}
+	postgres := startPostgres()
+	pool, err := pgxpool.NewWithConfig(t.Context(), config.Load())
 	require.NoError(t, err)
-	t.Cleanup(func() { assert.NoError(t, os.RemoveAll(dir)) })
-	postgres, err := local.Start(t.Context(), dir, slog.Default(), nil)
-	require.NoError(t, err)
-	t.Cleanup(func() { postgres.Close() })
 
-	r := newReplica(t, postgres.URL("postgres"))
+	r := newReplicaOn(t, pool)
 	file := networkFile(t, r.model.Info().Embedding)
 	_, err = r.Import(t.Context(), "a", file)
 	require.NoError(t, err)
 	_, err = r.Activate(t.Context(), "a", 1)
 	require.NoError(t, err)
 	release, _ := r.model.hang()
-	r.start()
+	stop := r.start()
 	n := r.begin(3)
 	eventually(t, func() bool { return r.model.calls.Load() == 2 })
 
@@ -124,7 +139,7 @@ func TestRankingAndTrainingOutlastAPostgresRestart(t *testing.T) {
 	assert.True(t, bytes.Equal(shippedFile, r.serving("b")))
 	time.Sleep(heartbeatEvery)
 
-	postgres, err = local.Start(t.Context(), dir, slog.Default(), nil)
-	require.NoError(t, err)
+	startPostgres()
 	assert.Equal(t, 3, r.await(n, Ready).Labelled)
+	stop()
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -90,9 +91,14 @@ type replica struct {
 
 func newReplica(t *testing.T, url string) *replica {
 	t.Helper()
-	src, err := defaultModel()
-	require.NoError(t, err)
 	pool, err := store.Connect(t.Context(), url)
+	require.NoError(t, err)
+	return newReplicaOn(t, pool)
+}
+
+func newReplicaOn(t *testing.T, pool *pgxpool.Pool) *replica {
+	t.Helper()
+	src, err := defaultModel()
 	require.NoError(t, err)
 	t.Cleanup(pool.Close)
 	_, err = store.Migrate(t.Context(), pool)

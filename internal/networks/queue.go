@@ -74,7 +74,7 @@ func (w *worker[T]) Work(ctx context.Context, job *river.Job[T]) error {
 	defer heart.Wait()
 	defer cancel()
 	heart.Go(func() {
-		s.beat(ctx, job.ID, job.Attempt, network)
+		s.beat(ctx, job.ID, network)
 		cancel()
 	})
 
@@ -108,13 +108,13 @@ func (w *worker[T]) attempt(ctx context.Context, job *river.Job[T]) error {
 // heartbeat is not among sqlc's queries, since River's tables are not in its schema.
 const heartbeat = `
 UPDATE river_job SET attempted_at = now()
-WHERE id = $1 AND attempt = $2 AND state = 'running'
-  AND EXISTS (SELECT FROM networks WHERE id = $3 AND finished_at IS NULL)`
+WHERE id = $1 AND EXISTS (SELECT FROM networks WHERE id = $2 AND finished_at IS NULL)`
 
 // beat keeps a job from being rescued. It returns when the job should stop:
-// this replica is stopping, the training has ended, or another has the job.
-// While the database is down, the job goes on.
-func (s *Store) beat(ctx context.Context, job int64, attempt int, network int64) {
+// this replica is stopping, or the training has ended. The job goes on while the
+// database is down, and even if it was rescued meanwhile: to hand it back then
+// would take it from the replica that has it now.
+func (s *Store) beat(ctx context.Context, job, network int64) {
 	ticker := time.NewTicker(heartbeatEvery)
 	defer ticker.Stop()
 	for {
@@ -126,7 +126,7 @@ func (s *Store) beat(ctx context.Context, job int64, attempt int, network int64)
 		case <-ticker.C:
 		}
 		beatCtx, cancel := context.WithTimeout(ctx, heartbeatEvery)
-		result, err := s.pool.Exec(beatCtx, heartbeat, job, attempt, network)
+		result, err := s.pool.Exec(beatCtx, heartbeat, job, network)
 		cancel()
 		if err == nil && result.RowsAffected() == 0 {
 			return
