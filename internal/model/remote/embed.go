@@ -48,7 +48,7 @@ func (s *Source) refreshEmbedding(ctx context.Context, ses *session) {
 
 func (s *Source) probeEmbedding(ctx context.Context, ses *session, old embedding) (embedding, error) {
 	e := embedding{listing: ses.listing}
-	if _, invented := ses.scorer.(*textTokenizer); invented {
+	if ses.inventsIDs() {
 		return e, &failure{kind: kindRejected, reason: "the model's token ids are not known; set --tokenizer"}
 	}
 	if s.embedder != s.scorer {

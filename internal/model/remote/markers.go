@@ -38,7 +38,8 @@ func (m *markers) add(piece string) {
 func (m *markers) list() []string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return slices.Clip(m.known)
+	// CodeLlama's tokenizer turns this one into others, so no reply shows it.
+	return append([]string{"<FILL_ME>"}, m.known...)
 }
 
 // cut splits text after the last letter of every marker in it. Tokenizers cut

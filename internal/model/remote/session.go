@@ -32,7 +32,7 @@ type session struct {
 	listing
 	scorer     scorer
 	vocabulary *vocabulary
-	// cacheID is drawn anew whenever the weights may have changed.
+	// cacheID is drawn anew when the listing or the probe changes.
 	cacheID     string
 	probeTokens []model.Token
 	probe       []float32
@@ -62,22 +62,22 @@ func (s *Source) verify(ctx context.Context, old *session, stale bool) (*session
 	if err != nil {
 		return nil, err
 	}
-	if trusted && slices.Contains(old.marks, proc.mark) && (proc.mark != "" || time.Since(old.proved) < unmarkedProofAge) {
-		old.looked = time.Now()
-		return old, nil
-	}
-
-	// The same process, or one that cannot be told from it, keeps its token ids
-	// if it answers as it did.
-	if old != nil && slices.Contains(old.marks, proc.mark) {
+	if old != nil && (proc.mark == "" || slices.Contains(old.marks, proc.mark)) {
+		if trusted && (proc.mark != "" || time.Since(old.proved) < unmarkedProofAge) {
+			old.looked = time.Now()
+			return old, nil
+		}
+		// As far as can be told it is the same process, so its token ids stand.
 		again := *old
-		if err := s.prove(ctx, &again); err != nil {
+		err := s.prove(ctx, &again)
+		if err != nil && !unsupported(err) {
 			return nil, err
 		}
-		if alike(again.probe, old.probe) {
+		if err == nil && again.answersLike(old) {
 			return &again, nil
 		}
 	}
+
 	ses := &session{listing: l, cacheID: rand.Text(), marks: []string{proc.mark}}
 	if err := s.connect(ctx, ses, proc); err != nil {
 		return nil, err
@@ -85,8 +85,10 @@ func (s *Source) verify(ctx context.Context, old *session, stale bool) (*session
 	if err := s.prove(ctx, ses); err != nil {
 		return nil, err
 	}
-	if old != nil && alike(ses.probe, old.probe) && len(old.marks) < maxMarks {
-		ses.marks = append(ses.marks, old.marks...)
+	// A restart or another replica of the same weights keeps the cached scores.
+	if old != nil && ses.answersLike(old) && !ses.inventsIDs() {
+		ses.cacheID = old.cacheID
+		ses.marks = append(ses.marks, old.marks[:min(len(old.marks), maxMarks)]...)
 	}
 	return ses, nil
 }
@@ -139,14 +141,20 @@ func (s *Source) prove(ctx context.Context, ses *session) error {
 	return nil
 }
 
-// alike reports whether two runs of a prompt came from the same weights.
-func alike(a, b []float32) bool {
-	if len(a) != len(b) {
+// answersLike reports whether two probes came from the same weights.
+func (ses *session) answersLike(other *session) bool {
+	if !slices.Equal(ses.probeTokens, other.probeTokens) {
 		return false
 	}
 	var drift float32
-	for i := range a {
-		drift += max(a[i]-b[i], b[i]-a[i])
+	for i, v := range ses.probe {
+		drift += max(v-other.probe[i], other.probe[i]-v)
 	}
-	return drift <= probeDrift*float32(len(a))
+	return drift <= probeDrift*float32(len(ses.probe))
+}
+
+// inventsIDs reports whether the token ids are this session's, not the model's.
+func (ses *session) inventsIDs() bool {
+	_, invents := ses.scorer.(*textTokenizer)
+	return invents
 }

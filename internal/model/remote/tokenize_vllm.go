@@ -61,8 +61,6 @@ func (t *vllmTokenizer) learn(ctx context.Context) error {
 	}
 	t.sentencePiece = strings.Contains(strings.Join(bare.Names, ""), "▁")
 	t.separatorID = noToken
-	// CodeLlama's tokenizer turns this into other tokens, so no reply shows it.
-	t.markers.add("<FILL_ME>")
 	alone, err := t.raw(ctx, []string{anchor})
 	if err != nil {
 		return err
