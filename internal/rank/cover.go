@@ -9,16 +9,14 @@ import (
 	"exemplar/internal/rank/trait"
 )
 
-var (
-	// fade is what is left of a trait's worth each time that it is shown.
-	Fade = 0.3
-	// A case's worth is divided by its tokens to one of these powers: tokens
-	// count for less where only the number of cases is capped.
-	BudgetPower, CountPower = 1.0, 0.4
-	RarePower, CommonPower = 0.0, 1.0
-)
-
 const (
+	// fade is what is left of a trait's worth each time that it is shown.
+	fade = 0.2
+	// A trait's worth goes with the share of the pool that lacks it, to this power.
+	rarity = 1.5
+	// A case's worth is divided by its tokens to one of these powers. Tokens
+	// count for less where only the number of cases is capped.
+	budgetPower, countPower = 0.85, 0.4
 	// labelWorth puts one new label of the caller's above any sum of traits.
 	labelWorth = 1e6
 	// maxAdds is how many of a case's new traits the reply names.
@@ -43,9 +41,9 @@ func newCover(j *job) *cover {
 		j: j, features: make([][]int32, len(j.cases)),
 		price: make([]float64, len(j.cases)), boost: slices.Repeat([]float64{1}, len(j.cases)),
 	}
-	power := BudgetPower
+	power := budgetPower
 	if j.TokenBudget == nil {
-		power = CountPower
+		power = countPower
 	}
 	index := trait.NewIndex(j.Description)
 	for _, c := range j.open {
@@ -55,7 +53,7 @@ func newCover(j *job) *cover {
 	v.traits = index.Traits
 	for i, t := range v.traits {
 		share := float64(index.Counts[i]) / float64(len(j.open)+1)
-		v.worth = append(v.worth, t.Weight()*math.Pow(share, RarePower)*math.Pow(1-share, CommonPower))
+		v.worth = append(v.worth, t.Weight()*math.Pow(1-share, rarity))
 	}
 
 	ids := map[string]int32{}
@@ -86,7 +84,7 @@ func (v *cover) gain(c *candidate, worth []float64) float64 {
 
 func (v *cover) show(c *candidate, worth []float64) {
 	for _, f := range v.features[c.Index] {
-		if worth[f] *= Fade; int(f) >= len(v.traits) {
+		if worth[f] *= fade; int(f) >= len(v.traits) {
 			worth[f] = 0
 		}
 	}

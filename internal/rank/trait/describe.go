@@ -44,13 +44,11 @@ func (x *Index) number(s subject, v *value) {
 	}
 	x.near(s, v.number)
 	if v.kind == float {
-		switch part := n - math.Floor(n); {
-		case part == 0:
-			x.has(s, fraction, 0)
-		default:
+		if part := n - math.Floor(n); part > 0 {
 			x.has(s, fraction, 2+cmp.Compare(part, 0.5))
 			return
 		}
+		x.has(s, fraction, 0)
 	}
 	if n >= 1<<53 {
 		return
@@ -60,12 +58,7 @@ func (x *Index) number(s subject, v *value) {
 	if v.number >= -2 && v.number <= 10 {
 		x.has(s, smallNumber, int(v.number))
 	}
-	if s >= within && whole < 10 {
-		return
-	}
-	x.has(s, remainder3, whole%3)
-	x.has(s, lastDigit, whole%10)
-	if whole > 2 {
+	if whole >= 10 || s < within && whole > 2 {
 		root := int(math.Sqrt(n))
 		prime := root <= 100 && !divisible(whole, root)
 		for class, holds := range [...]bool{prime, root*root == whole, bits.OnesCount(uint(whole)) == 1, root <= 100 && !prime && whole%2 == 1} {
@@ -105,8 +98,6 @@ func magnitudeOf(n float64) int {
 	return digits
 }
 
-func magnitudeFloor(digits int32) float64 { return math.Pow10(int(digits) - 1) }
-
 // size is the length of a string, a list or a mapping.
 func size(v *value) int {
 	switch v.kind {
@@ -119,7 +110,7 @@ func size(v *value) int {
 }
 
 func (x *Index) size(s subject, n int) {
-	x.has(s, length, int("01234455556"[min(n, 10)]-'0'))
+	x.has(s, length, [...]int{0, 1, 2, 3, 4, 4, 5, 5, 5, 5, 6}[min(n, 10)])
 	if n > 0 {
 		x.has(s, lengthParity, n%2)
 	}
@@ -136,9 +127,6 @@ func (x *Index) text(s subject, content string) {
 		}
 		runes = append(runes, r)
 		x.has(s, characterClass, classOf(r))
-		if r < utf8.RuneSelf {
-			x.has(s, character, int(r))
-		}
 	}
 	if len(runes) == 0 {
 		return
@@ -146,11 +134,6 @@ func (x *Index) text(s subject, content string) {
 	last, _ := utf8.DecodeLastRuneInString(content)
 	x.has(s, firstCharacter, classOf(runes[0]))
 	x.has(s, lastCharacter, classOf(last))
-	count := 0
-	for range strings.FieldsSeq(content) {
-		count++
-	}
-	x.has(s, words, min(count, 3))
 	if len(runes) > 1 {
 		x.repeats(s, len(runes), func(i, k int) bool { return runes[i] == runes[k] })
 	}
@@ -257,7 +240,7 @@ func place(i, n int) int {
 // itemClass returns an index into itemClasses.
 func itemClass(v *value) int {
 	if n := measure(v); n > 0 {
-		return 2 + int(math.Mod(n, 2))
+		return 2 + int(min(n, 1<<53))%2
 	}
 	return signOf(v.number)
 }

@@ -13,18 +13,14 @@ const (
 	smallNumber
 	magnitude
 	parity
-	remainder3
-	lastDigit
 	numberClass
 	fraction
 	boundary
 	length
 	lengthParity
 	characterClass
-	character
 	firstCharacter
 	lastCharacter
-	words
 	pattern
 	order
 	extreme
@@ -38,44 +34,41 @@ const (
 	familyCount
 )
 
-// Families gives each family's weight and its wording.
-var Families = [familyCount]struct {
-	Weight float64
+// families gives each family's wording and weight. The weights were fitted to
+// the near misses of the training problems of HumanEval+ and MBPP+, and rounded.
+var families = [familyCount]struct {
+	weight float64
 	say    func(Trait) string
 }{
 	ofKind:    {1, oneOf("is %s", "an expression", "null", "a boolean", "an integer", "a float", "a string", "a list", "a mapping")},
 	ofOutcome: {1, oneOf("is %s", outcomeNames[:]...)},
-	identity:  {1, func(Trait) string { return "is a value not yet shown" }},
+	identity:  {0.3, func(Trait) string { return "is a value not yet shown" }},
 
 	sign:        {1, oneOf("is %s", signs[:]...)},
-	smallNumber: {1, number("is %d")},
-	magnitude:   {1, func(t Trait) string { return fmt.Sprintf("is of the order of %g", magnitudeFloor(t.detail)) }},
+	smallNumber: {0.6, number("is %d")},
+	magnitude:   {0.7, oneOf("has %s", "no whole part", "1 digit", "2 digits", "3 digits", "4 digits", "5 digits", "6 digits", "7 digits or more")},
 	parity:      {1, oneOf("is %s", "even", "odd")},
-	remainder3:  {0.3, number("leaves %d when divided by 3")},
-	lastDigit:   {0.3, number("ends in the digit %d")},
-	numberClass: {1, oneOf("is %s", "prime", "a square", "a power of two", "an odd composite")},
+	numberClass: {0.8, oneOf("is %s", "prime", "a square", "a power of two", "an odd composite")},
 	fraction:    {1, oneOf("%s", "is a whole float", "has a fraction under a half", "ends in .5", "has a fraction over a half")},
-	boundary:    {1, number("is at or next to a number in the description (%d)")},
+	boundary:    {1, number("is of size %d, within one of a number in the description")},
 
-	length:       {1, oneOf("%s", "is empty", "has length 1", "has length 2", "has length 3", "has length 4 or 5", "has length 6 to 9", "has length 10 or more")},
-	lengthParity: {1, oneOf("has an %s length", "even", "odd")},
+	length:       {1.4, oneOf("%s", "is empty", "has length 1", "has length 2", "has length 3", "has length 4 or 5", "has length 6 to 9", "has length 10 or more")},
+	lengthParity: {0.7, oneOf("has an %s length", "even", "odd")},
 
 	characterClass: {1, oneOf("holds %s", characterClasses[:]...)},
-	character:      {0.2, number("holds %q")},
-	firstCharacter: {1, oneOf("starts with %s", characterClasses[:]...)},
-	lastCharacter:  {1, oneOf("ends with %s", characterClasses[:]...)},
-	words:          {1, oneOf("has %s", "no words", "one word", "two words", "three words or more")},
+	firstCharacter: {1.3, oneOf("starts with %s", characterClasses[:]...)},
+	lastCharacter:  {1.3, oneOf("ends with %s", characterClasses[:]...)},
 
-	pattern:   {1, oneOf("%s", "has no repeats", "has a repeat", "has equal neighbours", "is one thing repeated", "is a palindrome", "mixes types")},
+	pattern:   {0.7, oneOf("%s", "has no repeats", "has a repeat", "has equal neighbours", "is one thing repeated", "is a palindrome", "mixes types")},
 	order:     {1, oneOf("is %s", "in rising order", "in falling order", "unsorted")},
-	extreme:   {1, oneOf("has its %s", "least first", "least inside", "least last", "greatest first", "greatest inside", "greatest last")},
+	extreme:   {2, oneOf("has its %s", "least first", "least inside", "least last", "greatest first", "greatest inside", "greatest last")},
 	firstItem: {1, oneOf("starts with %s item", itemClasses[:]...)},
 	lastItem:  {1, oneOf("ends with %s item", itemClasses[:]...)},
-	total:     {1, oneOf("has a %s sum", signs[:]...)},
+	total:     {1.3, oneOf("has a %s sum", signs[:]...)},
 
-	comparison:   {1, relation("is below", "is one below", "matches", "is one above", "is above", "equals")},
+	comparison:   {2.5, relation("is below", "is one below", "matches", "is one above", "is above", "equals")},
 	divisibility: {1, relation("is a multiple of", "divides", "is no multiple or divisor of")},
-	membership:   {1, relation("is not in", "comes first in", "lies inside", "comes last in", "is repeated in")},
+	membership:   {0.8, relation("is not in", "comes first in", "lies inside", "comes last in", "is repeated in")},
 
 	word: {1, func(Trait) string { return "has wording not yet shown" }},
 }

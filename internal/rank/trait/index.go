@@ -1,11 +1,12 @@
 package trait
 
 import (
-	"hash/crc32"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/cespare/xxhash/v2"
 
 	"exemplar/internal/prompt"
 )
@@ -71,6 +72,8 @@ func (x *Index) Add(c prompt.Case) []int32 {
 		x.outcome = outcomeOf(&out, args, c.Raises != "")
 		x.note(Trait{family: ofOutcome, detail: int32(x.outcome)})
 		x.note(Trait{family: identity, detail: digest(out.text)})
+	}
+	if c.Output != "" {
 		x.describe(result, &out)
 	}
 	for i := range args {
@@ -144,4 +147,4 @@ func (x *Index) wording(s subject, source string) {
 	}
 }
 
-func digest(s string) int32 { return int32(crc32.ChecksumIEEE([]byte(s))) }
+func digest(s string) int32 { return int32(xxhash.Sum64String(s)) }

@@ -59,26 +59,19 @@ var outcomeNames = [...]string{
 	isUnchanged: "an argument", isRaised: "an exception", isOther: "ordinary",
 }
 
-var Paired, OfResult, Nested, Plain = 1.0, 1.0, 1.0, 1.0
-
-// Weight says how much showing the trait is worth, beside other traits.
+// Weight says how much showing the trait is worth, beside other traits. A fact
+// about the result tells more of the path taken than one about an argument.
 func (t Trait) Weight() float64 {
-	w := Families[t.family].Weight
-	if t.outcome != anyOutcome {
-		w *= Paired
-	}
+	const ofResult = 2.7
 	if t.subject%within == result {
-		w *= OfResult
+		return ofResult * families[t.family].weight
 	}
-	if t.subject >= within {
-		w *= Nested
-	}
-	return w
+	return families[t.family].weight
 }
 
 // String says the trait in words.
 func (t Trait) String() string {
-	fact := t.subject.String() + " " + Families[t.family].say(t)
+	fact := t.subject.String() + " " + families[t.family].say(t)
 	if t.outcome == anyOutcome {
 		return fact
 	}
@@ -86,8 +79,12 @@ func (t Trait) String() string {
 }
 
 // Describe says up to n of the traits in words, the earliest first. It leaves
-// out any that narrows another to an outcome.
+// out any that narrows another to an outcome, and mere novelty unless that is all.
 func Describe(traits []Trait, n int) []string {
+	novel := func(t Trait) bool { return t.family == identity || t.family == word }
+	if slices.ContainsFunc(traits, func(t Trait) bool { return !novel(t) }) {
+		traits = slices.DeleteFunc(slices.Clone(traits), novel)
+	}
 	var said []string
 	for _, t := range traits {
 		broad := t

@@ -1,6 +1,7 @@
 package trait
 
 import (
+	"math"
 	"strconv"
 	"strings"
 )
@@ -148,7 +149,7 @@ func scalar(word string) value {
 			break
 		}
 		// The suffixes are those of Java's longs and JavaScript's big integers.
-		if n, err := strconv.ParseFloat(strings.TrimRight(word, "Ln"), 64); err == nil {
+		if n, err := strconv.ParseFloat(strings.TrimRight(word, "Ln"), 64); err == nil && !math.IsInf(n, 0) {
 			if v.kind, v.number = integer, n; strings.ContainsAny(word, ".eE") {
 				v.kind = float
 			}
