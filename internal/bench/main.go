@@ -1,0 +1,50 @@
+// Command bench times the exemplar binary as its users meet it, on pools from
+// an EvalPlus file. Variables such as EXEMPLAR_MODEL_URL reach the binary.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+
+	"github.com/alecthomas/kong"
+)
+
+type cli struct {
+	Data   string `required:"" help:"An EvalPlus file, or the name humaneval+."`
+	Binary string `default:"bin/exemplar" type:"existingfile" help:"The binary to time."`
+
+	Peer  peerCmd  `cmd:"" help:"Time free against one batched request to vLLM."`
+	Table tableCmd `cmd:"" help:"Time every ranker through HTTP and the command line."`
+	Load  loadCmd  `cmd:"" help:"Measure coverage's tail latency, and the default's throughput."`
+	Chart chartCmd `cmd:"" help:"Draw quality against latency."`
+}
+
+// bench is what every subcommand works with.
+type bench struct {
+	*service
+	pools  pools
+	binary string
+}
+
+func main() {
+	var c cli
+	command := kong.Parse(&c)
+	command.FatalIfErrorf(c.run(command))
+}
+
+func (c *cli) run(command *kong.Context) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	pools, err := loadPools(ctx, c.Data)
+	if err != nil {
+		return err
+	}
+	service, err := startService(ctx, c.Binary)
+	if err != nil {
+		return err
+	}
+	defer service.stop()
+	command.BindTo(ctx, (*context.Context)(nil))
+	return command.Run(&bench{service, pools, c.Binary})
+}

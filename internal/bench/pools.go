@@ -1,0 +1,60 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"strings"
+
+	"exemplar/api"
+	"exemplar/internal/problem"
+)
+
+// longDescription is about 500 tokens.
+const longDescription = 2200 // bytes
+
+// pools makes requests of any size from a benchmark's test problems.
+type pools []problem.Problem
+
+func loadPools(ctx context.Context, data string) (pools, error) {
+	cache, err := problem.DefaultCacheDir()
+	if err != nil {
+		return nil, err
+	}
+	problems, err := problem.Load(ctx, data, problem.Options{CacheDir: cache, Splits: []problem.Split{problem.Test}})
+	if err == nil && len(problems) == 0 {
+		err = fmt.Errorf("%s has no test problems", data)
+	}
+	return problems, err
+}
+
+// request returns the i-th problem with size different cases. Where it has too
+// few, or a long description is wanted, the next problems lend theirs.
+func (ps pools) request(i, size int, long bool) (api.RankRequest, error) {
+	first := ps[i%len(ps)]
+	req := api.RankRequest{Description: first.Spec.Description, Signature: first.Spec.Signature}
+	for next := i + 1; long && len(req.Description) < longDescription; next++ {
+		req.Description += "\n" + ps[next%len(ps)].Spec.Description
+	}
+
+	name, _, _ := strings.Cut(first.Pool[0].Input, "(")
+	seen := map[string]bool{}
+	for k := range ps {
+		for _, e := range ps[(i+k)%len(ps)].Cut(size, 0).Pool {
+			if _, args, _ := strings.Cut(e.Input, "("); !seen[args] {
+				seen[args] = true
+				req.Examples = append(req.Examples, api.Example{Input: name + "(" + args, Output: e.Output})
+			}
+			if len(req.Examples) == size {
+				return req, nil
+			}
+		}
+	}
+	return req, fmt.Errorf("the test problems have only %d different cases, not %d", len(req.Examples), size)
+}
+
+// cold returns the request with a description that no cache has seen.
+func cold(req api.RankRequest) api.RankRequest {
+	req.Description = strings.ToLower(rand.Text()[:6]) + ": " + req.Description
+	return req
+}
