@@ -96,7 +96,7 @@ func (o Options) Resolve() (Options, error) {
 	if o.Quick {
 		def = Options{
 			Limits: Limits([]int{1, 3, 6}, []int{headlineTokens}), PassLimits: Limits(nil, []int{headlineTokens}),
-			Problems: 6, PoolSize: 16, SingleProblems: 12, SinglePoolSize: 10,
+			Problems: 10, PoolSize: 16, SingleProblems: 12, SinglePoolSize: 10,
 		}
 	}
 	if min(o.Problems, o.PoolSize, o.SingleProblems, o.SinglePoolSize) < 0 {

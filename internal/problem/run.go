@@ -68,7 +68,7 @@ type job struct {
 // job returns a job on the pool and then the human examples.
 func (p Problem) job() (job, error) {
 	if cmp.Or(p.Spec.Language, prompt.Python) != prompt.Python {
-		return job{}, fmt.Errorf("it is in %s, and only Python can be run", p.Spec.Language)
+		return job{}, fmt.Errorf("it is in %s, and only Python can be run; the measures target and single need no running", p.Spec.Language)
 	}
 	b, err := prompt.New(p.Spec)
 	if err != nil {

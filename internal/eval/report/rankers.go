@@ -40,7 +40,7 @@ func (s set) summary() section {
 				return "–"
 			}
 			if difference := c.Scores[m].Versus[rank.Random]; difference.N > 1 {
-				return fmt.Sprintf("%s ± %s", number(c.Scores[m].Mean, st.digits), number(difference.High-difference.Mean, st.digits))
+				return fmt.Sprintf("%s (%s ± %s)", number(c.Scores[m].Mean, st.digits), signed(difference.Mean, st.digits), number(difference.High-difference.Mean, st.digits))
 			}
 			return number(c.Scores[m].Mean, st.digits)
 		})
@@ -50,7 +50,7 @@ func (s set) summary() section {
 		out.Findings = append(out.Findings, s.compare(m, rank.Random))
 	}
 	out.Tables = [][][]string{table}
-	out.Note = "Means over " + problems(len(s.Problems)) + ". ± is the 95% margin of the paired difference from random. " + s.Network
+	out.Note = "Means over " + problems(len(s.Problems)) + ". In parentheses is the paired difference from random, with its 95% margin. " + s.Network
 	return out
 }
 

@@ -40,6 +40,13 @@ func number(v float64, digits int) string {
 	return fmt.Sprintf("%.*f", digits, math.Round(v*scale)/scale+0)
 }
 
+func signed(v float64, digits int) string {
+	if text := number(v, digits); v < 0 || text == number(0, digits) {
+		return text
+	}
+	return "+" + number(v, digits)
+}
+
 // value writes a mean with its interval.
 func value(i eval.Interval, digits int) string {
 	switch i.N {
@@ -53,10 +60,7 @@ func value(i eval.Interval, digits int) string {
 
 // change is value for a difference, which shows its sign.
 func change(i eval.Interval, digits int) string {
-	if i.N > 0 && i.Mean > 0 {
-		return "+" + value(i, digits)
-	}
-	return value(i, digits)
+	return strings.Replace(value(i, digits), number(i.Mean, digits), signed(i.Mean, digits), 1)
 }
 
 // bySign picks the words for an interval above, below or across zero.

@@ -51,7 +51,7 @@ RESTORE: dict[str, list[Callable[[Any], Any]]] = {
 
 def restore(problem: str, args: list[Any]) -> list[Any]:
     for numbers, kinds in RESTORE.items():
-        if problem.removeprefix("Mbpp/") in numbers.split():
+        if problem in (f"Mbpp/{n}" for n in numbers.split()):
             return [kinds[min(i, len(kinds) - 1)](arg) for i, arg in enumerate(args)]
     return args
 

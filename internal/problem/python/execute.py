@@ -2,6 +2,7 @@
 
 import ast
 import json
+import mmap
 import os
 import signal
 from collections.abc import Callable
@@ -9,6 +10,7 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 Scope = dict[str, Any]
+RESULT_BYTES = 1 << 20
 
 
 class OutOfSteps(BaseException):
@@ -64,16 +66,14 @@ def allow(seconds: float) -> None:
 
 def forked(work: Callable[[], T]) -> T | None:
     """Returns the result of work, or None if it raises or its process dies."""
-    read, write = os.pipe()
-    child = os.fork()
-    if child == 0:
-        try:
-            with os.fdopen(write, "w") as pipe:
-                pipe.write(json.dumps(work()) + "\n")
-        finally:
-            os._exit(0)
-    os.close(write)
-    with os.fdopen(read) as pipe:
-        line = pipe.readline()
-    os.waitpid(child, 0)
-    return json.loads(line) if line.endswith("\n") else None
+    # Not a pipe, which a process that work leaves behind could hold open.
+    with mmap.mmap(-1, RESULT_BYTES) as shared:
+        child = os.fork()
+        if child == 0:
+            try:
+                shared.write(json.dumps(work()).encode())
+            finally:
+                os._exit(0)
+        os.waitpid(child, 0)
+        result = shared[: shared.find(b"\0")]
+    return json.loads(result) if result else None
