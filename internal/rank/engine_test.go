@@ -180,3 +180,12 @@ func TestExplainSpellsEachSelectedCase(t *testing.T) {
 		}
 	}
 }
+
+func TestHybridBreaksTiesBySurprise(t *testing.T) {
+	// The two have the same traits and length, and only the first is a sum.
+	e, req := engineOn(realModel(t)), request(rank.Coverage, "f([20, 30]) == 50", "f([22, 30]) == 86")
+	req.MaxExamples = new(1)
+	assert.Equal(t, []int{0}, mustRank(t, e, req).Selected)
+	req.Ranker = rank.Hybrid
+	assert.Equal(t, []int{1}, mustRank(t, e, req).Selected)
+}
