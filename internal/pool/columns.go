@@ -87,8 +87,8 @@ type column struct {
 	position int
 	// typ is the type that the signature gives its values.
 	typ string
-	// prose is set if some cell can only be text, and bare if some cell has no quotes.
-	prose, bare bool
+	// prose is set if some cell can only be text, and quotes if some cell is a string literal.
+	prose, quotes bool
 	// callsTarget is set if some cell calls the target, and callless if some cell calls nothing.
 	callsTarget, callless bool
 }
@@ -145,7 +145,7 @@ func (col *column) observe(c cell, target Target) {
 	}
 	if !col.listsArguments(c, target) {
 		col.prose = col.prose || !looksLikeValue(text)
-		col.bare = col.bare || !quoted.MatchString(text)
+		col.quotes = col.quotes || quoted.MatchString(text)
 	}
 	if col.role == roleInput || col.role == roleParameter {
 		col.callsTarget = col.callsTarget || startsWithCall.MatchString(text) && calls(text, target.Name)

@@ -12,6 +12,8 @@ import (
 	"exemplar/api"
 )
 
+var errNoValue = errors.New("has no value for")
+
 // convert makes cases of a table's rows or a JSON file's objects.
 func convert(records []record, target Target) (File, error) {
 	l, err := newLayout(records, target)
@@ -23,6 +25,8 @@ func convert(records []record, target Target) (File, error) {
 		c, err := l.convert(r)
 		hasInput, hasResult := c.Input != "" || c.Args != nil, c.Output+c.Raises != "" || c.Expected != nil
 		switch {
+		case errors.Is(err, errNoValue):
+			file.skip(r.line, err.Error())
 		case err != nil:
 			return File{}, fmt.Errorf("line %d: %w", r.line, err)
 		case c.Text == "" && !hasResult:
@@ -78,11 +82,14 @@ func (l *layout) convert(r record) (c api.Case, err error) {
 		return c, nil
 	}
 	if hasOutput := output.isGiven() && (c.Raises == "" || output.text != "" && output.value.Kind() != 'n'); hasOutput {
-		err = l.setResult(&c, output, inputs)
+		if err := l.setResult(&c, output, inputs); err != nil {
+			return c, err
+		}
 	} else if c.Raises == "" {
 		return c, nil
 	}
-	return c, errors.Join(err, l.setInput(&c, inputs))
+	err = l.setInput(&c, inputs)
+	return c, err
 }
 
 // isValueField reports whether a JSON null is a value there, and not an absent field.
@@ -174,7 +181,7 @@ func (l *layout) setArguments(c *api.Case, inputs []argument) error {
 			return fmt.Errorf("both %s and %s give the same argument; keep one", inputs[i-1].column.name, a.column.name)
 		}
 		if a.position > i {
-			return fmt.Errorf("%s has a value but an argument before it has none", a.column.name)
+			break
 		}
 		v, err := l.read(a.cell, a.column)
 		if err != nil {
@@ -183,6 +190,9 @@ func (l *layout) setArguments(c *api.Case, inputs []argument) error {
 		if sources = append(sources, v.source); v.json != nil {
 			values = append(values, string(v.json))
 		}
+	}
+	if params, n := l.target.Parameters, len(sources); n < len(inputs) || n < len(params) && !params[n].Optional && !params[n].Variadic {
+		return fmt.Errorf("%w argument %d", errNoValue, n+1)
 	}
 	if len(values) == len(inputs) {
 		c.Args = []byte("[" + strings.Join(values, ",") + "]")

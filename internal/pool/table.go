@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // maxTitleRows is how far down the header may be.
@@ -57,7 +58,24 @@ func readTable(text string, target Target) (File, error) {
 		}
 		records = append(records, r)
 	}
-	return convert(records, target)
+	var total []Skip
+	if last := len(records) - 1; last >= 0 && isTotal(records[last], target) {
+		records, total = records[:last], []Skip{{records[last].line, "is a row of totals"}}
+	}
+	file, err := convert(records, target)
+	file.Skipped = append(file.Skipped, total...)
+	return file, err
+}
+
+// isTotal tells a spreadsheet's closing row from a case about the word "total",
+// which would have a word as its result.
+func isTotal(r record, target Target) bool {
+	if len(r.cells) == 0 || !slices.Contains([]string{"Total", "TOTAL", "Sum"}, strings.Trim(r.cells[0].text, ": ")) {
+		return false
+	}
+	return !slices.ContainsFunc(r.cells, func(c cell) bool {
+		return roleOf(c.name, target) == roleOutput && strings.ContainsFunc(c.text, unicode.IsLetter)
+	})
 }
 
 // findHeader looks for the first line that some delimiter cuts into names that we know.

@@ -18,6 +18,8 @@ var (
 	sourceValue = regexp.MustCompile(`(?s)^(?:[\[({&].*[\])}]|(?:new |-)?[\pL_][\w.:<>!\[\]]*[({\[].*[\])}]|-?0[xob][\da-fA-F]+|-?\d+(?:_\d+)+|None|nil|undefined)$`)
 	// localNumber is a number or a date as a spreadsheet shows it: 1,5 or 1 000 or 007 or 50%.
 	localNumber = regexp.MustCompile(`^[-+−(]?[$€£]?[.,]?\d[\d.,'’\s\x{a0}\x{202f}/:-]*[%$€£)]?$`)
+	// bracketedNumber is how accounts write a negative one.
+	bracketedNumber = regexp.MustCompile(`^\([\d.]+\)$`)
 	// argumentList is source such as 'abc', 2.
 	argumentList = regexp.MustCompile(`(?s)^(?:['"\[({\d-]|(?:True|False|None|true|false|null)\b).*,`)
 	textType     = regexp.MustCompile(`^(?:str|string|String|&(?:'\w+ )?str|char|AnyStr|str \| None|Optional\[str\])$`)
@@ -43,7 +45,7 @@ type value struct {
 // holdsText reports whether the column's cells are strings with no quotes around them.
 func (col *column) holdsText() bool {
 	if textType.MatchString(col.typ) {
-		return col.bare
+		return col.prose || !col.quotes
 	}
 	return col.prose && openType.MatchString(col.typ)
 }
@@ -77,7 +79,7 @@ func (l *layout) read(c cell, col *column) (value, error) {
 		return value{word, jsontext.Value(word)}, nil
 	case jsontext.Value(text).IsValid():
 		return value{text, jsontext.Value(text)}, nil
-	case quoted.MatchString(text) || sourceValue.MatchString(text):
+	case quoted.MatchString(text) || sourceValue.MatchString(text) && !bracketedNumber.MatchString(text):
 		return value{source: text}, nil
 	case localNumber.MatchString(text):
 		return value{}, fmt.Errorf("%s: %.40q could mean several things; write a number as 1234.5, and put text in single quotes", col.name, text)

@@ -15,6 +15,8 @@ type Parameter struct {
 	Name, Type string
 	// Variadic takes any number of arguments of Type.
 	Variadic bool
+	// Optional may be left out of a call.
+	Optional bool
 }
 
 // readFunction reads a declaration, given the text on either side of its name.
@@ -39,12 +41,15 @@ func (l *language) readFunction(before, name, after string) Function {
 // colonParameters reads a list of "name: type = default".
 func (l *language) colonParameters(list string) (params []Parameter) {
 	for _, item := range l.splitList(list, true) {
-		item, _, _ = strings.Cut(item, "=")
+		item, _, hasDefault := strings.Cut(item, "=")
 		written, typ, _ := strings.Cut(item, ":")
 		name := strings.Trim(strings.TrimPrefix(written, "mut "), "*./? \t")
 		receiver := name == "cls" || name == "self" || strings.HasPrefix(name, "&")
 		if name != "" && !receiver {
-			params = append(params, Parameter{name, strings.TrimSpace(typ), written[0] == '*' || written[0] == '.'})
+			params = append(params, Parameter{
+				Name: name, Type: strings.TrimSpace(typ),
+				Variadic: written[0] == '*' || written[0] == '.', Optional: hasDefault || strings.HasSuffix(written, "?"),
+			})
 		}
 	}
 	return params
@@ -66,7 +71,7 @@ func (l *language) goParameters(list string) []Parameter {
 			typ = shared
 		}
 		typ, variadic := strings.CutPrefix(typ, "...")
-		params[i] = Parameter{name, typ, variadic}
+		params[i] = Parameter{Name: name, Type: typ, Variadic: variadic}
 	}
 	return params
 }
@@ -76,7 +81,7 @@ func (l *language) javaParameters(list string) (params []Parameter) {
 		variadic := strings.Contains(item, "...")
 		item = strings.Replace(item, "...", " ", 1)
 		name := strings.LastIndexAny(item, " \t\n") + 1
-		params = append(params, Parameter{item[name:], lastType(item[:name]), variadic})
+		params = append(params, Parameter{Name: item[name:], Type: lastType(item[:name]), Variadic: variadic})
 	}
 	return params
 }

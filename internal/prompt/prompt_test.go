@@ -147,6 +147,7 @@ func TestParameters(t *testing.T) {
 		"go":         "func (s S) f(a A, b ...B) R",
 		"java":       "public R f(final A a, B... b)",
 	} {
+		want.Parameters[0].Optional = language == "python" || language == "typescript"
 		assert.Equal(t, want, builder(t, prompt.Spec{Language: language, Signature: signature}).Declared())
 	}
 }

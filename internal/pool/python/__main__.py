@@ -82,7 +82,7 @@ def main() -> dict[str, object]:
     except SyntaxError as error:
         version = sys.version.split()[0]
         return {
-            "error": f"line {error.lineno}: {error.msg} (as Python {version} reads it)"
+            "error": f"line {error.lineno or 1}: {error.msg} (as Python {version} reads it)"
         }
     except (RecursionError, MemoryError):
         return {"error": "it is nested too deeply to read"}

@@ -6,7 +6,7 @@ import ast
 import copy
 
 from findings import Findings
-from values import Scope, dotted, last_name
+from values import Scope, callee, dotted, last_name
 
 COMPARISONS: dict[str, ast.cmpop] = {
     "assertEqual": ast.Eq(),
@@ -40,6 +40,9 @@ FORMS = {
 }
 
 RAISES = ("raises", "assertRaises", "assertRaisesRegex")
+SINGLETONS = ("None", "True", "False")
+QUESTIONS = ("is_", "has_", "can_", "are_")
+UNREPEATABLE = {"now", "utcnow", "today", "random", "randint", "randrange", "uuid4"}
 
 
 def unittest_claim(call: ast.Call) -> ast.expr | None:
@@ -87,9 +90,37 @@ def _equation(claim: ast.expr, found: Findings) -> ast.expr:
         operand, truth = claim.operand, False
     if not isinstance(operand, ast.Call) or not found.is_target(operand.func):
         return claim
-    if found.result_type not in ("", "bool"):
+    # An empty list fails a truth test without being equal to False.
+    asks = not found.result_type and found.target.startswith(QUESTIONS)
+    if found.result_type != "bool" and not asks:
         operand = ast.Call(ast.Name("bool", ast.Load()), [operand], [])
     return ast.Compare(operand, [ast.Eq()], [ast.Constant(truth)])
+
+
+def _is_iterator(node: ast.AST) -> bool:
+    is_iter = isinstance(node, ast.Call) and dotted(node.func) == "iter"
+    return is_iter or isinstance(node, ast.GeneratorExp)
+
+
+def _flaw(claim: ast.expr) -> str:
+    """Say why a claim would not hold once its variables are written out."""
+    iterators = [id(node) for node in ast.walk(claim) if _is_iterator(node)]
+    steps = [node for node in ast.walk(claim) if dotted(node) == "next"]
+    repeats = any(isinstance(node, ast.comprehension) for node in ast.walk(claim))
+    if len(set(iterators)) < len(iterators) or len(steps) > 1 or (steps and repeats):
+        return "reads an iterator more than once"
+    for node in ast.walk(claim):
+        if isinstance(node, ast.Call) and UNREPEATABLE & set(callee(node).split(".")):
+            return "depends on the clock or on chance"
+        if isinstance(node, ast.Compare) and isinstance(
+            node.ops[0], (ast.Is, ast.IsNot)
+        ):
+            sides = (node.left, node.comparators[0])
+            if not any(
+                dotted(side) or ast.unparse(side) in SINGLETONS for side in sides
+            ):
+                return "compares the identity of objects"
+    return ""
 
 
 def _source(node: ast.expr, scope: Scope, found: Findings) -> str:
@@ -117,6 +148,8 @@ def record(
         found.skip(line, scope.doubt)
     elif name := scope.unknown_name(claim, found.target):
         found.skip(line, f"depends on {name}, whose value is not plain to see")
+    elif reason := _flaw(claim):
+        found.skip(line, reason)
     elif raises:
         found.cases.append(
             {"line": line, "input": _source(claim, scope, found), "raises": raises}

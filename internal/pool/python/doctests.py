@@ -9,10 +9,11 @@ import re
 from claims import record
 from findings import Findings
 from statements import Walker
-from values import Scope, dotted
+from values import Scope, dotted, last_name
 
 DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 FENCE = re.compile(r"^[ \t]*(```|~~~).*$", re.MULTILINE)
+TRAILING = re.compile(r"(<BLANKLINE>)?[ \t]*$", re.MULTILINE)
 EXAMPLES_HEADING = re.compile(
     r"^[ \t]*(for )?(examples?|usage|doctests?):*[ \t]*(\n[ \t]*[-=]+)?\s*\Z",
     re.IGNORECASE | re.MULTILINE,
@@ -81,6 +82,8 @@ def _shown(
     line: int, value: ast.expr, example: doctest.Example, scope: Scope, found: Findings
 ) -> None:
     """Record an expression with the reply that is shown under it."""
+    if isinstance(value, ast.Call) and last_name(value) == "pprint" and value.args:
+        value = value.args[0]
     printed = isinstance(value, ast.Call) and dotted(value.func) == "print"
     if example.exc_msg:
         record(line, value, scope, found, example.exc_msg.partition(":")[0].strip())
@@ -95,7 +98,7 @@ def _shown(
         and len(value.args) == 1
         and not value.keywords
     ):
-        text = ast.Constant(example.want.removesuffix("\n").replace("<BLANKLINE>", ""))
+        text = ast.Constant(TRAILING.sub("", example.want.rstrip()))
         as_text = ast.Call(ast.Name("str", ast.Load()), value.args, [])
         left = value.args[0] if found.result_type == "str" else as_text
         record(line, ast.Compare(left, [ast.Eq()], [text]), scope, found)

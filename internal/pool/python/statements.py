@@ -7,7 +7,7 @@ import builtins
 
 from claims import RAISES, raising_call, record, unittest_claim
 from findings import Findings
-from values import Scope, dotted, items, last_name, local_names
+from values import Scope, callee, dotted, items, last_name, local_names
 
 # These leave a function's results alone, as a frozen clock or a patch would not.
 HARMLESS_CONTEXTS = (
@@ -16,6 +16,7 @@ HARMLESS_CONTEXTS = (
     "nullcontext",
     "does_not_raise",
     "warns",
+    "catch_warnings",
     "assertWarns",
 )
 READING_METHODS = ("items", "keys", "values", "get", "copy", "count", "index")
@@ -108,7 +109,10 @@ class Walker:
             for argument in written.args:
                 scope.touch(argument)
         elif self._has_effects(written):
-            scope.doubt = scope.doubt or f"follows a call of {last_name(written)}"
+            scope.doubt = (
+                scope.doubt
+                or f"follows a call of {callee(written) or last_name(written)}"
+            )
         self.use(written)
 
     def _has_effects(self, call: ast.Call) -> bool:
@@ -154,7 +158,7 @@ class Walker:
             if name in RAISES and isinstance(context, ast.Call) and context.args:
                 raises = ast.unparse(context.args[0])
             elif name not in HARMLESS_CONTEXTS:
-                self._uncertain(node, f"runs under {name or 'a context manager'}")
+                self._uncertain(node, f"runs under {callee(context) or 'a with'}")
                 return
             if item.optional_vars:
                 self.scope.bind(item.optional_vars, None)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from findings import Findings
 from statements import Walker
-from values import Scope, dotted, items, last_name
+from values import Scope, callee, items, last_name
 
 Function = (ast.FunctionDef, ast.AsyncFunctionDef)
 SET_UPS = ("setUpClass", "setup_class", "setUp", "setup_method")
@@ -104,13 +104,13 @@ def _variants(
         for row in _rows(decorator, scope):
             yield from _variants(rest, row, outer, found)
         return
-    path = dotted(decorator.func if isinstance(decorator, ast.Call) else decorator)
+    path = callee(decorator)
     if name in NOT_EXPECTED_TO_PASS:
         scope.doubt = MARKED
     elif name == "usefixtures" or (
         "mark." not in path and name not in HARMLESS_DECORATORS
     ):
-        scope.doubt = f"runs under @{name}"
+        scope.doubt = f"runs under @{path}"
     yield from _variants(rest, scope, outer, found)
 
 

@@ -21,6 +21,11 @@ def dotted(node: ast.AST) -> str:
     return node.id if isinstance(node, ast.Name) else ""
 
 
+def callee(node: ast.AST) -> str:
+    """Return the dotted name of what a call or decorator calls."""
+    return dotted(node.func if isinstance(node, ast.Call) else node)
+
+
 def last_name(node: ast.AST) -> str:
     """Return the name that a call or decorator ends in: raises, for pytest.raises(E)."""
     node = node.func if isinstance(node, ast.Call) else node
