@@ -5,11 +5,11 @@ import (
 	"context"
 	_ "embed" // for the shipped network
 	"fmt"
+	"os"
 	"sync"
 
 	"exemplar/internal/mlp"
 	"exemplar/internal/rank"
-	"exemplar/internal/train"
 )
 
 // docs/training.md gives the command that writes this file.
@@ -35,6 +35,23 @@ func Shipped() rank.Networks {
 	})}
 }
 
+// Open serves the network in a file, or the shipped one if path is empty.
+func Open(path string) (rank.Networks, error) {
+	if path == "" {
+		return Shipped(), nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	n, err := mlp.Read(file)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return Fixed(n), nil
+}
+
 func (s single) Active(_ context.Context, _, embedding string) (rank.Network, error) {
 	n, err := s.load()
 	if err != nil {
@@ -49,11 +66,8 @@ func (s single) Active(_ context.Context, _, embedding string) (rank.Network, er
 // mismatch says why a network for one embedding source cannot read another. It
 // is empty when the two are the same.
 func mismatch(name, trainedOn, inUse string) string {
-	switch inUse {
-	case trainedOn:
+	if inUse == trainedOn {
 		return ""
-	case "":
-		return "`mlp` cannot run: " + train.ErrNoEmbeddings.Error()
 	}
 	return fmt.Sprintf("%s is for the embeddings of %q, but those in use are of %q; "+
 		"train one for this model with `exemplar train` or POST /models", name, trainedOn, inUse)

@@ -36,8 +36,18 @@ func TestTheShippedNetworkReadsTheDefaultModel(t *testing.T) {
 
 	_, err = Shipped().Active(t.Context(), "", "another model")
 	requireRefusal[*rank.ImpossibleError](t, err, `"another model"; train one`)
-	_, err = Fixed(n.(*mlp.Network)).Active(t.Context(), "", "")
-	requireRefusal[*rank.ImpossibleError](t, err, "--embedding-url")
+}
+
+func TestOpen(t *testing.T) {
+	t.Parallel()
+	for path, name := range map[string]string{"": "the built-in network is", "shipped.mlp": "the network is"} {
+		opened, err := Open(path)
+		require.NoError(t, err)
+		_, err = opened.Active(t.Context(), "", "another model")
+		assert.ErrorContains(t, err, name)
+	}
+	_, err := Open("fixed.go")
+	assert.ErrorIs(t, err, mlp.ErrBadFile)
 }
 
 func TestMigrationsCoverThisVersionOfRiver(t *testing.T) {
