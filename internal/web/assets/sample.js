@@ -1,0 +1,27 @@
+/** A pool as they tend to be: many cases alike, a few that matter, a repeat and a disagreement. */
+export const SAMPLE = {
+  description: "Shorten a count for display, such as 1.2k.",
+  signature: "def shorten(n: int) -> str:",
+  token_budget: 112,
+  cases: [
+    "shorten(1200) == '1.2k'",
+    "shorten(3400) == '3.4k'",
+    "shorten(5600) == '5.6k'",
+    "shorten(7800) == '7.8k'",
+    "shorten(12300) == '12.3k'",
+    "shorten(45600) == '45.6k'",
+    "shorten(42) == '42'",
+    "shorten(317) == '317'",
+    "shorten(999) == '999'",
+    "shorten(1000) == '1k'",
+    "shorten(0) == '0'",
+    "shorten(-2500) == '-2.5k'",
+    "shorten(999999) == '1M'",
+    "shorten(2500000) == '2.5M'",
+    "shorten(7000000000) == '7B'",
+    "shorten(None) raises TypeError",
+    "assert shorten(1200) == \"1.2k\"",
+    "shorten(1250) == '1.2k'",
+    "shorten(1250) == '1.3k'",
+  ],
+};
