@@ -20,23 +20,21 @@ type embedding struct {
 	width int
 	// stamp differs between runs of a separate embedding server.
 	stamp string
-	// problem says why width is zero.
+	// problem says why width is zero, and passing that it was only an outage.
 	problem string
+	passing bool
 }
 
 // refreshEmbedding probes for embeddings. Few requests need them, so their
 // absence never makes the source unready, and an outage changes nothing.
 func (s *Source) refreshEmbedding(ctx context.Context, ses *session) {
-	s.mu.Lock()
-	old := s.embedding
-	s.mu.Unlock()
-
+	old := s.lastEmbedding()
 	found, err := s.probeEmbedding(ctx, ses, old)
 	if err != nil {
 		if old.width > 0 && !unsupported(err) || ctx.Err() != nil {
 			return
 		}
-		found = embedding{problem: reason(err)}
+		found = embedding{problem: reason(err), passing: !unsupported(err)}
 		if s.embedder != s.scorer && found.problem != old.problem {
 			s.log.Warn("the embedding server is not ready", "reason", found.problem)
 		}
@@ -44,6 +42,12 @@ func (s *Source) refreshEmbedding(ctx context.Context, ses *session) {
 	s.mu.Lock()
 	s.embedding = found
 	s.mu.Unlock()
+}
+
+func (s *Source) lastEmbedding() embedding {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.embedding
 }
 
 func (s *Source) probeEmbedding(ctx context.Context, ses *session, old embedding) (embedding, error) {
@@ -83,9 +87,7 @@ func (s *Source) Embed(ctx context.Context, seqs [][]model.Token) ([][]float32, 
 	if _, err := s.latest(ctx); err != nil {
 		return nil, err
 	}
-	s.mu.Lock()
-	e := s.embedding
-	s.mu.Unlock()
+	e := s.lastEmbedding()
 	if e.width == 0 {
 		return nil, &failure{kind: kindRejected, reason: fmt.Sprintf(
 			"there are no embeddings (%s); start llama-server with --embeddings --pooling last, or set --embedding-url to a vLLM started with --runner pooling --convert embed", e.problem)}

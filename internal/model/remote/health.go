@@ -159,7 +159,7 @@ func (s *Source) watch() {
 			return
 		case <-time.After(wait):
 		}
-		if ses := s.current(); ses != nil && s.embedder != s.scorer {
+		if ses := s.current(); ses != nil && (s.embedder != s.scorer || s.lastEmbedding().passing) {
 			s.refreshEmbedding(s.life, ses)
 		}
 	}

@@ -212,6 +212,16 @@ func TestEmbeddingServerIsOptionalAndMayComeLate(t *testing.T) {
 	assert.NoError(t, err)
 }
 
+func TestEmbeddingsAreFoundAfterAFaultAtTheStart(t *testing.T) {
+	t.Parallel()
+	f := newFake(t)
+	f.on("/v1/embeddings", status(500))
+	src := open(t, remote.Options{URL: f.url})
+	assert.Empty(t, eventuallyReady(t, src).Embedding)
+	f.heal()
+	assert.Eventually(t, func() bool { return src.Info().Embedding != "" }, 20*time.Second, 20*time.Millisecond)
+}
+
 func TestEverySeriesExistsBeforeTheServerDoes(t *testing.T) {
 	t.Parallel()
 	f, reg := newFake(t), prometheus.NewPedanticRegistry()

@@ -13,9 +13,10 @@ const (
 	// probeText repeats tokens, to which a real model gives other logprobs the
 	// second time.
 	probeText = "def add(a, b):\n    return add(b, a)\n"
-	// probeDrift is the mean change in the probe's logprobs, in nats, beyond
-	// which the weights are taken to be others.
-	probeDrift = 0.02
+	// These are the mean changes in the probe's logprobs, in nats, beyond which
+	// the weights are taken to be others. With no sign of a restart the bar is
+	// higher, since a busy server's values vary with its batches.
+	restartDrift, runningDrift = 0.02, 0.15
 	// unmarkedProofAge is how often a server that shows no restarts is probed.
 	unmarkedProofAge = time.Minute
 	// maxMarks bounds the processes remembered behind one load balancer.
@@ -73,7 +74,7 @@ func (s *Source) verify(ctx context.Context, old *session, stale bool) (*session
 		if err != nil && !unsupported(err) {
 			return nil, err
 		}
-		if err == nil && again.answersLike(old) {
+		if err == nil && again.answersLike(old, runningDrift) {
 			return &again, nil
 		}
 	}
@@ -86,7 +87,7 @@ func (s *Source) verify(ctx context.Context, old *session, stale bool) (*session
 		return nil, err
 	}
 	// A restart or another replica of the same weights keeps the cached scores.
-	if old != nil && ses.answersLike(old) && !ses.inventsIDs() {
+	if old != nil && ses.answersLike(old, restartDrift) && !ses.inventsIDs() {
 		ses.cacheID = old.cacheID
 		ses.marks = append(ses.marks, old.marks[:min(len(old.marks), maxMarks)]...)
 	}
@@ -142,7 +143,7 @@ func (s *Source) prove(ctx context.Context, ses *session) error {
 }
 
 // answersLike reports whether two probes came from the same weights.
-func (ses *session) answersLike(other *session) bool {
+func (ses *session) answersLike(other *session, limit float32) bool {
 	if !slices.Equal(ses.probeTokens, other.probeTokens) {
 		return false
 	}
@@ -150,7 +151,7 @@ func (ses *session) answersLike(other *session) bool {
 	for i, v := range ses.probe {
 		drift += max(v-other.probe[i], other.probe[i]-v)
 	}
-	return drift <= probeDrift*float32(len(ses.probe))
+	return drift <= limit*float32(len(ses.probe))
 }
 
 // inventsIDs reports whether the token ids are this session's, not the model's.
