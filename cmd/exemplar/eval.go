@@ -16,10 +16,8 @@ import (
 	"exemplar/internal/app"
 	"exemplar/internal/eval"
 	"exemplar/internal/eval/report"
-	"exemplar/internal/mlp"
 	"exemplar/internal/networks"
 	"exemplar/internal/problem"
-	"exemplar/internal/rank"
 )
 
 type evalCmd struct {
@@ -54,15 +52,12 @@ type evalCmd struct {
 }
 
 func (c *evalCmd) Run(ctx context.Context) error {
-	return c.run(ctx, os.Stdout, os.Stderr)
-}
-
-func (c *evalCmd) run(ctx context.Context, stdout, progress io.Writer) error {
+	stdout, progress := os.Stdout, os.Stderr
 	opts, err := c.options(progress)
 	if err != nil {
 		return err
 	}
-	nets, err := c.networks()
+	nets, err := networks.Open(c.Network)
 	if err != nil {
 		return err
 	}
@@ -123,20 +118,4 @@ func (c *evalCmd) options(progress io.Writer) (opts eval.Options, err error) {
 		}
 	}
 	return opts.Resolve()
-}
-
-func (c *evalCmd) networks() (rank.Networks, error) {
-	if c.Network == "" {
-		return networks.Shipped(), nil
-	}
-	f, err := os.Open(c.Network)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	n, err := mlp.Read(f)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", c.Network, err)
-	}
-	return networks.Fixed(n), nil
 }

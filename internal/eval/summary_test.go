@@ -51,5 +51,6 @@ func TestMapsSeparateByWhatTheStatesHold(t *testing.T) {
 	maps := draw(pools, points, 0)
 	require.Len(t, maps.Raw.Places, 120)
 	assert.InDelta(t, 1, maps.Raw.Agreement, 0.01)
+	assert.InDelta(t, 1, maps.Raw.OwnProblem, 0.01)
 	assert.InDelta(t, 0, maps.Centred.Agreement, 0.3)
 }

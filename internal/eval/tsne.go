@@ -27,6 +27,8 @@ type Map struct {
 	// Agreement is the rank correlation of a point's colour with the mean of
 	// its five nearest neighbours': near 1 where the map separates by colour.
 	Agreement float64 `json:"agreement"`
+	// OwnProblem is the share of those neighbours that are from the same problem.
+	OwnProblem float64 `json:"own_problem"`
 }
 
 const neighbours = 5
@@ -37,14 +39,15 @@ func draw(pools [][][]float32, points []Point, seed uint64) *Maps {
 		return nil
 	}
 	var raw, centred [][]float64
-	for _, pool := range pools {
+	var problems []int
+	for problem, pool := range pools {
 		centre := make([]float64, len(pool[0]))
 		for _, state := range pool {
 			wide := make([]float64, len(state))
 			for i, v := range state {
 				wide[i] = float64(v)
 			}
-			raw = append(raw, wide)
+			raw, problems = append(raw, wide), append(problems, problem)
 			floats.AddScaled(centre, 1/float64(len(pool)), wide)
 		}
 		for _, state := range raw[len(centred):] {
@@ -55,10 +58,11 @@ func draw(pools [][][]float32, points []Point, seed uint64) *Maps {
 	for _, p := range points {
 		changes, targets = append(changes, p.Change), append(targets, p.Target)
 	}
-	return &Maps{Raw: coloured(tsne(raw, seed), changes), Centred: coloured(tsne(centred, seed), targets)}
+	return &Maps{Raw: coloured(tsne(raw, seed), changes, problems), Centred: coloured(tsne(centred, seed), targets, problems)}
 }
 
-func coloured(places []r2.Vec, colours []float64) Map {
+func coloured(places []r2.Vec, colours []float64, problems []int) Map {
+	m := Map{Places: places}
 	order, nearby := make([]int, len(places)), make([]float64, len(places))
 	for i := range order {
 		order[i] = i
@@ -69,11 +73,13 @@ func coloured(places []r2.Vec, colours []float64) Map {
 		})
 		for _, j := range order[1 : 1+neighbours] {
 			nearby[i] += colours[j]
+			if problems[j] == problems[i] {
+				m.OwnProblem += 1 / float64(neighbours*len(places))
+			}
 		}
 	}
-	m := Map{Places: places, Agreement: train.Spearman(colours, nearby)}
-	if math.IsNaN(m.Agreement) {
-		m.Agreement = 0
+	if agreement := train.Spearman(colours, nearby); !math.IsNaN(agreement) {
+		m.Agreement = agreement
 	}
 	return m
 }

@@ -27,7 +27,7 @@ const (
 	helps colour = 0x0072b2
 	hurts colour = 0xd55e00
 	ink   colour = 0x222222
-	faint colour = 0xe6e6e6
+	faint colour = 0xcccccc
 )
 
 // RGBA implements color.Color.
@@ -138,7 +138,7 @@ func scatterChart(x, y string, points []r2.Vec) template.HTML {
 // mapChart colours by rank, so that a few outliers cannot wash out the rest.
 func mapChart(title string, places []r2.Vec, values []float64) template.HTML {
 	p := newPlot("", "")
-	p.Title.Text = title
+	p.Title.Text, p.Title.Padding = title, 10
 	p.HideAxes()
 	sorted := slices.Sorted(slices.Values(values))
 	shades := []colour{helps, 0x7fb8d8, 0xc8c8c8, 0xeaae7f, hurts}

@@ -31,7 +31,7 @@ func (s set) summary() section {
 			continue
 		}
 		at, st := s.opts.Headline(m), styleOf(m)
-		heading := map[eval.Measure]string{eval.NearMiss: "Ruled out, %", eval.Target: "Target log perplexity", eval.Pass: "Pass@1, %"}[m]
+		heading := st.heading
 		if at != limit {
 			heading += " at " + at.String()
 		}
@@ -45,7 +45,7 @@ func (s set) summary() section {
 			return number(c.Scores[m].Mean, st.digits)
 		})
 		if m == eval.NearMiss {
-			column("Left standing, × random", at, standing)
+			column("Left standing, ×\u00a0random", at, standing)
 		}
 		out.Findings = append(out.Findings, s.compare(m, rank.Random))
 	}
@@ -72,10 +72,10 @@ func (s set) measure(title string, m eval.Measure) section {
 		return out
 	}
 	limit := s.opts.Headline(m)
-	if m != eval.NearMiss {
-		out.Findings = append(out.Findings, s.compare(m, eval.None))
+	out.Findings = []string{s.compare(m, eval.None, rank.Random)}
+	if m == eval.NearMiss {
+		out.Findings = []string{s.compare(m, rank.Random)}
 	}
-	out.Findings = append(out.Findings, s.compare(m, rank.Random))
 
 	baselines := slices.DeleteFunc([]string{eval.None, rank.Random, rank.Free, rank.Coverage}, func(arm string) bool {
 		return arm == eval.None && m == eval.NearMiss || !slices.ContainsFunc(s.Cells, func(c eval.Cell) bool { return c.Arm == arm })

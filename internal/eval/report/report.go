@@ -94,11 +94,11 @@ func setup(r *eval.Report) [][2]string {
 	rows := [][2]string{
 		{"Scorer", r.Scorer},
 		{"Generator", cmp.Or(r.Generator, "none")},
-		{"Problems", "from " + list(splits)},
+		{"Split", list(splits)},
 		{"Pools", fmt.Sprintf("at most %d cases, seed %d", r.Options.PoolSize, r.Options.Seed)},
 	}
 	if r.Options.Quick {
-		rows = append(rows, [2]string{"Quick mode", "a check of the set-up, with too few problems to compare rankers"})
+		rows = append(rows, [2]string{"Quick mode", "small samples, meant to check the set-up"})
 	}
 	return rows
 }

@@ -27,11 +27,11 @@ func TestWordsFollowTheNumbers(t *testing.T) {
 		versus  eval.Interval
 		want    string
 	}{
-		{eval.NearMiss, interval(2, 30), "free did better than random"},
-		{eval.Pass, interval(-2, 30), "free did worse than random"},
-		{eval.Target, interval(-2, 30), "free did better than random"},
-		{eval.Target, interval(2, 30), "free did worse than random"},
-		{eval.NearMiss, interval(0.9, 30), "nothing differs from random beyond noise"},
+		{eval.NearMiss, interval(2, 30), "Better than random: free"},
+		{eval.Pass, interval(-2, 30), "Worse than random: free"},
+		{eval.Target, interval(-2, 30), "Better than random: free"},
+		{eval.Target, interval(2, 30), "Worse than random: free"},
+		{eval.NearMiss, interval(0.9, 30), "Nothing differs from random beyond noise"},
 		{eval.NearMiss, interval(2, 3), "too few to compare"},
 	} {
 		score := eval.Score{Interval: interval(50, c.versus.N), Versus: map[string]eval.Interval{rank.Random: c.versus}}

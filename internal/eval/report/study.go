@@ -62,7 +62,7 @@ func (s set) figure3() section {
 		return fmt.Sprintf("%s by their effect on the solution (agreement %s)", how, number(m.Agreement, 2))
 	}
 	out.Findings = []string{
-		"As they are, the states " + separates(maps.Raw) + ".",
+		"As they are, the states " + separates(maps.Raw) + fmt.Sprintf(". %.0f%% of a case's neighbours are from its own problem.", 100*maps.Raw.OwnProblem),
 		"With each problem's mean taken away, which leaves what a ranker must tell apart, they " + separates(maps.Centred) + ".",
 	}
 	out.Legend = []key{{"helps more", helps, "dot"}, {"helps less, or hurts", hurts, "dot"}}
@@ -106,7 +106,7 @@ func (s set) figure7() section {
 		"On new cases of problems that it has met, it is " + ranks(shared) + ".",
 	}
 	out.Plots = []template.HTML{intervalChart("rank correlation with the true order", []string{"new problems", "known problems"}, []eval.Interval{unseen, shared})}
-	out.Note = "Both networks were fitted in this run. 1 is a perfect order and 0 is chance."
+	out.Note = "Both networks were fitted in this run. Orders are compared within a problem: 1 is perfect and 0 is chance."
 	return out
 }
 

@@ -13,8 +13,8 @@ const fewProblems = 10
 
 // style says how a measure is written.
 type style struct {
-	name, axis string
-	digits     int
+	name, heading, axis string
+	digits              int
 	// better is the sign of an improvement.
 	better int
 	// missing says how to get the measure.
@@ -24,11 +24,11 @@ type style struct {
 func styleOf(m eval.Measure) style {
 	switch m {
 	case eval.NearMiss:
-		return style{"Near misses ruled out", "ruled out, %", 1, 1, "it takes the measure near-miss, and a solution that has near misses"}
+		return style{"Near misses ruled out", "Ruled out, %", "ruled out, %", 1, 1, "it takes the measure near-miss, and a solution that has near misses"}
 	case eval.Target:
-		return style{"Target log perplexity", "change from no examples", 3, -1, "it takes the measure target"}
+		return style{"Target log perplexity", "Target log perplexity", "change from no examples", 3, -1, "it takes the measure target"}
 	default:
-		return style{"Pass@1", "pass@1, %", 1, 1, "it takes --generator-url and the measure pass"}
+		return style{"Pass@1", "Pass@1, %", "pass@1, %", 1, 1, "it takes --generator-url and the measure pass"}
 	}
 }
 
@@ -71,36 +71,38 @@ func bySign(i eval.Interval, above, below, across string) string {
 	return [...]string{below, across, above}[i.Sign()+1]
 }
 
-// compare says which arms did better and worse than the baseline.
-func (s set) compare(m eval.Measure, baseline string) string {
-	limit, st := s.opts.Headline(m), styleOf(m)
-	arms := map[int][]string{}
-	var n int
-	for _, c := range s.cells(limit) {
-		if difference, has := c.Scores[m].Versus[baseline]; has && c.Arm != eval.None {
-			verdict := difference.Sign() * st.better
-			arms[verdict], n = append(arms[verdict], c.Arm), difference.N
+// compare says which arms did better and worse than each baseline.
+func (s set) compare(m eval.Measure, baselines ...string) string {
+	limit := s.opts.Headline(m)
+	cells := s.cells(limit)
+	n := cells[0].Scores[m].N
+	text := fmt.Sprintf("%s at %s, on %s.", styleOf(m).name, limit, problems(n))
+	if n < fewProblems {
+		return text + " That is too few to compare."
+	}
+	for _, baseline := range baselines {
+		arms := map[int][]string{}
+		for _, c := range cells {
+			// That no examples rule out no near miss goes without saying.
+			if difference, has := c.Scores[m].Versus[baseline]; has && (c.Arm != eval.None || m != eval.NearMiss) {
+				verdict := difference.Sign() * styleOf(m).better
+				arms[verdict] = append(arms[verdict], label(c.Arm))
+			}
+		}
+		than := label(baseline)
+		if len(arms[1]) > 0 {
+			text += fmt.Sprintf(" Better than %s: %s.", than, list(arms[1]))
+		}
+		if len(arms[-1]) > 0 {
+			text += fmt.Sprintf(" Worse than %s: %s.", than, list(arms[-1]))
+		}
+		if len(arms[1])+len(arms[-1]) == 0 {
+			text += " Nothing differs from " + than + " beyond noise."
+		} else if len(arms[0]) > 0 {
+			text += " The rest are within noise of it."
 		}
 	}
-	lead := fmt.Sprintf("%s at %s, on %s: ", st.name, limit, problems(n))
-	than := label(baseline)
-	switch {
-	case n < fewProblems:
-		return lead + "too few to compare with " + than + "."
-	case len(arms[1])+len(arms[-1]) == 0:
-		return lead + "nothing differs from " + than + " beyond noise."
-	}
-	var clauses []string
-	if len(arms[1]) > 0 {
-		clauses = append(clauses, list(arms[1])+" did better than "+than)
-	}
-	if len(arms[-1]) > 0 {
-		clauses = append(clauses, list(arms[-1])+" did worse than "+than)
-	}
-	if len(arms[0]) > 0 {
-		clauses = append(clauses, list(arms[0])+" did not differ beyond noise")
-	}
-	return lead + strings.Join(clauses, "; ") + "."
+	return text
 }
 
 func label(arm string) string {
