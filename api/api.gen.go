@@ -118,7 +118,7 @@ type Case struct {
 	// Args The arguments as JSON values, nested at most 64 deep. They become literals of the language, with every digit and the order of keys kept.
 	Args json.RawMessage `json:"args,omitzero"`
 
-	// Covers Your own labels, such as the branches that the case runs. `coverage` and `hybrid` cover these first.
+	// Covers Your own labels, such as the branches that the case runs. `coverage` and `hybrid` cover these first. A request may hold 1,000,000 in all.
 	Covers []string `json:"covers,omitzero"`
 
 	// Expected The result as a JSON value. Here null is a value, and differs from absent.

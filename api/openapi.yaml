@@ -458,7 +458,7 @@ components:
           items: {type: string, minLength: 1}
           description: >
             Your own labels, such as the branches that the case runs. `coverage`
-            and `hybrid` cover these first.
+            and `hybrid` cover these first. A request may hold 1,000,000 in all.
     RankResponse:
       type: object
       required: [ranker, model, prompt, prompt_tokens, selected, complete, ranking, usage, timings_ms]

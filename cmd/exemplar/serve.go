@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"os"
 
 	"exemplar/internal/app"
@@ -13,9 +12,8 @@ type serveCmd struct {
 }
 
 func (c *serveCmd) Run(ctx context.Context) error {
-	err := app.Serve(ctx, c.Options, buildVersion(), os.Stderr)
-	if errors.Is(err, context.Canceled) { // being stopped while it starts is no failure of a service
-		return nil
+	if err := app.Serve(ctx, c.Options, buildVersion(), os.Stderr); ctx.Err() == nil {
+		return err
 	}
-	return err
+	return nil // being stopped while it starts is no failure of a service
 }

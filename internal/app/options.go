@@ -18,7 +18,7 @@ import (
 
 // DatabaseOptions says where runs are kept.
 type DatabaseOptions struct {
-	DataDir     string `group:"Storage" type:"path" placeholder:"DIR" help:"Holds the local Postgres and the spool; one service to a folder (default: exemplar in your data folder)."`
+	DataDir     string `group:"Storage" type:"path" placeholder:"DIR" help:"Holds the local Postgres and the spool (default: exemplar in your data folder)."`
 	DatabaseURL string `group:"Storage" placeholder:"URL" help:"A Postgres to use in place of a local one. Replicas share it."`
 }
 

@@ -28,42 +28,40 @@ import (
 )
 
 var (
-	modelServer = flag.String("model-server", "", "a command that serves the default model, with embeddings, on the port given as its last argument")
+	modelServer = flag.String("model-server", "", "a command that serves the default model, with embeddings, on the port written as {port}")
 	chaosRounds = flag.Int("rounds", 3, "how often each part is killed")
 	chaosPause  = flag.Duration("pause", 5*time.Second, "the length of each outage and of each calm")
 )
 
-// witness sends load to whichever replicas are up, and checks each reply.
+// witness sends load to both replicas, up or not, and checks each reply.
 type witness struct {
 	replicas [2]atomic.Pointer[service]
-	requests [][]byte
-	want     []api.RankResponse
 
 	mu           sync.Mutex
 	acknowledged []api.RankResponse
-	outcomes     map[string]int
+	outcomes     map[string]int // by ranker and status
 	wrong        int
 }
 
-func (w *witness) load(t *testing.T, stop <-chan struct{}, next *atomic.Int64) {
-	for {
+// repeat sends one request until stop closes. want is its reply before any fault.
+func (w *witness) repeat(t *testing.T, request []byte, want api.RankResponse, stop <-chan struct{}) {
+	for n := 0; ; n++ {
 		select {
 		case <-stop:
 			return
 		case <-time.After(10 * time.Millisecond):
 		}
-		n := int(next.Add(1))
-		which := n / 2 % len(w.requests)
-		a := w.replicas[n%2].Load().post("/rank", w.requests[which])
+		a := w.replicas[n%2].Load().post("/rank", request)
+		assert.Contains(t, []int{0, http.StatusOK, http.StatusBadGateway, http.StatusServiceUnavailable}, a.status, a.body)
 		var reply api.RankResponse
 		if a.status == http.StatusOK {
 			assert.NoError(t, json.Unmarshal([]byte(a.body), &reply))
 		}
 		w.mu.Lock()
-		w.outcomes[strings.TrimSpace(fmt.Sprint(a.status, " ", reply.Degraded))]++
+		w.outcomes[strings.TrimSpace(fmt.Sprint(want.Ranker, " ", a.status, " ", reply.Degraded))]++
 		if a.status == http.StatusOK {
 			w.acknowledged = append(w.acknowledged, reply)
-			if reply.Complete && !agree(w.want[which], reply) {
+			if !agree(want, reply) {
 				w.wrong++
 			}
 		}
@@ -93,9 +91,8 @@ func TestChaos(t *testing.T) {
 	probe, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	require.NoError(t, probe.Close())
-	startModel := func() *process {
-		return spawn(t, nil, append(strings.Fields(*modelServer), strconv.Itoa(probe.Addr().(*net.TCPAddr).Port))...)
-	}
+	modelCommand := strings.ReplaceAll(*modelServer, "{port}", strconv.Itoa(probe.Addr().(*net.TCPAddr).Port))
+	startModel := func() *process { return spawn(t, nil, strings.Fields(modelCommand)...) }
 	model := startModel()
 
 	postgresDir := t.TempDir()
@@ -110,13 +107,9 @@ func TestChaos(t *testing.T) {
 	startReplica := func(i int) { w.replicas[i].Store(new(serve(t, dirs[i], flags...))) }
 	startReplica(0)
 	startReplica(1)
-	for n, ranker := range []string{"coverage", "free", "coverage", "given", "coverage", "shortest"} {
-		w.requests = append(w.requests, encode(adding(n, 4, ranker)))
-		w.want = append(w.want, w.replicas[0].Load().rank(t, w.requests[n]))
-	}
 
 	var training api.Training
-	for n := range 15 * *chaosRounds {
+	for n := range 6 * *chaosRounds {
 		p := adding(n, 4, "")
 		training.Problems = append(training.Problems, api.SolvedProblem{
 			Description: p.Description, Signature: p.Signature, Examples: p.Examples, Solution: fmt.Sprintf("return x + %d", n),
@@ -124,26 +117,28 @@ func TestChaos(t *testing.T) {
 	}
 	network := decode[api.Model](t, w.replicas[0].Load().post("/models", encode(training)))
 
-	var (
-		callers sync.WaitGroup
-		next    atomic.Int64
-	)
+	var callers sync.WaitGroup
 	stop := make(chan struct{})
 	stopLoad := sync.OnceFunc(func() {
 		close(stop)
 		callers.Wait()
 	})
 	defer stopLoad()
-	for range 4 {
-		callers.Go(func() { w.load(t, stop, &next) })
+	for n, ranker := range []string{"free", "coverage", "shortest", "given"} {
+		request := encode(adding(n, 4, ranker))
+		want := w.replicas[0].Load().rank(t, request)
+		callers.Go(func() { w.repeat(t, request, want, stop) })
 	}
 	for round := range *chaosRounds {
 		time.Sleep(*chaosPause)
 		// The replica dies while Postgres is down, so that it leaves a spool behind.
 		killPostgres(t, postgresDir)
-		time.Sleep(500 * time.Millisecond)
-		spooled := w.replicas[round%2].Load().metric("exemplar_spool_runs")
-		w.replicas[round%2].Load().signal(os.Kill)
+		victim, spooled := w.replicas[round%2].Load(), 0.0
+		victim.await(t, "it spools", func() bool {
+			spooled = victim.metric("exemplar_spool_runs")
+			return spooled > 0
+		})
+		victim.signal(os.Kill)
 		time.Sleep(*chaosPause)
 		startReplica(round % 2)
 
@@ -169,11 +164,10 @@ func TestChaos(t *testing.T) {
 		network = decode[api.Model](t, s.get("/models/1"))
 		return network.FinishedAt != nil
 	})
-	t.Logf("%d runs acknowledged and read back, %d wrong rankings; replies by status (0 is no reply): %v; the training is %s",
+	t.Logf("%d runs acknowledged and read back, %d wrong rankings; replies by ranker and status (0 is no reply): %v; the training is %s",
 		len(w.acknowledged), w.wrong, w.outcomes, network.Status)
-	assert.NotEmpty(t, w.acknowledged)
+	assert.Positive(t, w.outcomes["free 200"])
 	assert.Zero(t, w.wrong)
-	assert.Zero(t, w.outcomes["500"])
 	assert.Equal(t, api.ModelStatusReady, network.Status, network.Failure)
 }
 

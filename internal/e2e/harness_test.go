@@ -68,7 +68,8 @@ func spawn(t *testing.T, env []string, command ...string) *process {
 	}()
 	t.Cleanup(func() {
 		p.signal(os.Interrupt)
-		if log := p.log(); t.Failed() {
+		if t.Failed() {
+			log := regexp.MustCompile(`.*"level":"DEBUG".*\n`).ReplaceAllString(p.log(), "")
 			t.Log(log[max(0, len(log)-3000):])
 		}
 	})

@@ -78,10 +78,10 @@ func TestLimitsUnderAMemoryCap(t *testing.T) {
 		{"values nested 65 deep", "/rank", request("d", `{"expected":`+strings.Repeat("[", 65)+strings.Repeat("]", 65)+`}`), 400},
 		{"values nested millions deep", "/rank", request("d", `{"args":`+fill("[")), 400},
 		{"an unknown field with a long name", "/rank", `{"` + fill("a") + `":1}`, 400},
-		{"a description past the model's context", "/rank", request(fill("word "), `"f(1) == 2"`), 422},
+		{"a description of 16 MiB", "/rank", request(fill("word "), `"f(1) == 2"`), 200},
 		{"one case of 16 MiB", "/rank", request("d", `"f(1) == '`+fill("7 ")+`'"`), 200},
 		{"one list of millions of values", "/rank", request("d", `{"args":[[`+fill("1,")+`1]],"expected":1}`), 200},
-		{"millions of labels", "/rank", request("d", `{"text":"f(1) == 2","covers":[`+fill(`"a",`)+`"a"]}`), 200},
+		{"millions of labels", "/rank", request("d", `{"text":"f(1) == 2","covers":[`+fill(`"a",`)+`"a"]}`), 413},
 		{"millions of examples to train on", "/models", `{"problems":[` + request("d", fill(`"",`)+`""`) + `]}`, 400},
 	} {
 		var (

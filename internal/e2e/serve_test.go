@@ -95,6 +95,11 @@ func TestSpooledRunsSurviveAKill(t *testing.T) {
 	link.Restore()
 	s.await(t, "the run is listed", func() bool { return strings.Contains(s.get("/runs").body, spooled.RunID.String()) })
 	s.holds(t, spooled)
+
+	link.Cut()
+	s.rank(t, encode(adding(3, 3, "coverage")))
+	assert.Zero(t, s.signal(syscall.SIGTERM), "an outage does not keep it from stopping")
+	assert.Contains(t, s.log(), "runs remain in the spool")
 }
 
 func TestWithoutMigrationItWaitsForTheOperator(t *testing.T) {

@@ -25,6 +25,8 @@ func TestKeys(t *testing.T) {
 		for _, path := range []string{"/healthz", "/readyz", "/metrics", "/openapi.yaml", "/", "/assets/app.js"} {
 			assert.Equal(t, http.StatusOK, s.do(t, "GET "+path, nil).status, path)
 		}
+		assert.Equal(t, http.StatusOK, s.do(t, "HEAD /healthz", nil).status)
+		assert.Equal(t, http.StatusUnauthorized, s.do(t, "HEAD /runs", nil).status)
 		for _, route := range []string{"POST /rank", "GET /runs", "GET /runs/x", "GET /runs/a%2Fb", "GET /stats", "GET /models", "POST /models/1/activate"} {
 			for _, caller := range []service{s, s.as("on"), s.as("onee"), s.as(""), s.with("Authorization", "Basic one")} {
 				a := caller.do(t, route, nil)

@@ -12,7 +12,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/go-chi/chi/v5"
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/codes"
 	"go.opentelemetry.io/otel/propagation"
@@ -64,6 +63,10 @@ func (c *call) extendWrite() {
 // and logs it once. Paths, queries and bodies stay out of all of these.
 func (s *Server) observe(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodHead { // some probes send it; net/http drops the reply's body
+			r = r.Clone(r.Context())
+			r.Method = http.MethodGet
+		}
 		c := &call{
 			ResponseWriter: w, id: r.Header.Get("X-Request-Id"), arrived: time.Now(),
 			route: otherRoute, ranker: noRanker, status: http.StatusOK,
@@ -71,7 +74,7 @@ func (s *Server) observe(next http.Handler) http.Handler {
 		if !plainRequestID.MatchString(c.id) {
 			c.id = rand.Text()
 		}
-		if pattern := s.router.Find(chi.NewRouteContext(), r.Method, routingPath(r)); pattern != "" {
+		if pattern := s.pattern(r.Method, r); pattern != "" {
 			c.route = r.Method + " " + pattern
 		}
 		w.Header().Set("X-Request-Id", c.id)

@@ -125,18 +125,26 @@ func (s *Server) awaitBackend(ctx context.Context) error {
 }
 
 func (s *Server) wrongMethod(w http.ResponseWriter, r *http.Request) {
-	var allowed []string
+	var literal, matched []string
 	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodDelete} {
-		if s.router.Match(chi.NewRouteContext(), method, routingPath(r)) {
-			allowed = append(allowed, method)
+		if pattern := s.pattern(method, r); pattern == r.URL.Path {
+			literal = append(literal, method)
+		} else if pattern != "" {
+			matched = append(matched, method)
 		}
+	}
+	allowed := matched
+	if literal != nil { // /models/import is not a /models/{version}
+		allowed = literal
 	}
 	w.Header().Set("Allow", strings.Join(allowed, ", "))
 	s.fail(w, r, refuse(http.StatusMethodNotAllowed, "this route takes %s", strings.Join(allowed, " or ")))
 }
 
-// routingPath is the path as the router reads it.
-func routingPath(r *http.Request) string { return cmp.Or(r.URL.RawPath, r.URL.Path) }
+// pattern is the route that the router would take with that method, or empty.
+func (s *Server) pattern(method string, r *http.Request) string {
+	return s.router.Find(chi.NewRouteContext(), method, cmp.Or(r.URL.RawPath, r.URL.Path))
+}
 
 func (s *Server) badParameter(w http.ResponseWriter, r *http.Request, err error) {
 	switch e, ok := errors.AsType[*api.InvalidParamFormatError](err); {
@@ -144,6 +152,9 @@ func (s *Server) badParameter(w http.ResponseWriter, r *http.Request, err error)
 		err = refuse(http.StatusBadRequest, "%v", err)
 	case e.ParamName == "id":
 		err = refuse(http.StatusNotFound, "id: there is nothing by that id, which should look like %s", uuid.Nil)
+	case s.pattern(http.MethodPost, r) == r.URL.Path && r.Method != http.MethodPost: // as in GET /models/import
+		s.wrongMethod(w, r)
+		return
 	case e.ParamName == "version":
 		err = networks.ErrNotFound
 	case e.ParamName == "cursor":

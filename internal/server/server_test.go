@@ -72,6 +72,7 @@ func TestMistakesAreProblemDocuments(t *testing.T) {
 		{"POST /rank", ask([]string{}, "ranker", "best"), 400, "ranker"},
 		{"POST /rank", ask([]string{}, "token_budget", -1), 400, "token_budget"},
 		{"GET /rank", nil, 405, "POST"},
+		{"GET /models/import", nil, 405, "takes POST"},
 		{"GET /nowhere", nil, 404, "openapi.yaml"},
 		{"GET /runs/7", nil, 404, "id"},
 		{"GET /runs?limit=0", nil, 400, "limit"},

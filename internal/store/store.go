@@ -48,6 +48,7 @@ func Connect(ctx context.Context, url string) (*pgxpool.Pool, error) {
 		// Commits wait on the disk, not the CPU, and concurrent ones share a flush.
 		config.MaxConns = defaultConnections
 	}
+	config.MaxConns = max(config.MaxConns, 2) // a migration holds its lock on one and works on another
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = connectTimeout
 	}

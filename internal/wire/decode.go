@@ -24,6 +24,10 @@ const (
 	MaxPool = 10_000   // examples
 )
 
+// maxLabels caps the covers of a whole pool, each of which costs far more
+// memory than its bytes.
+const maxLabels = 1_000_000
+
 // TooLargeError reports input past a size limit.
 type TooLargeError struct{ Field, Reason string }
 
@@ -69,13 +73,17 @@ func (p *pool) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 		return err
 	}
 	p.start = int(dec.InputOffset()) - 1
-	for dec.PeekKind() != ']' {
+	for labels := 0; dec.PeekKind() != ']'; {
 		if len(p.cases) == p.limit {
 			return &TooLargeError{"examples", fmt.Sprintf("holds more than %d examples; send fewer", p.limit)}
 		}
 		p.cases = append(p.cases, api.Example{})
-		if err := p.cases[len(p.cases)-1].UnmarshalJSONFrom(dec); err != nil {
+		last := &p.cases[len(p.cases)-1]
+		if err := last.UnmarshalJSONFrom(dec); err != nil {
 			return err
+		}
+		if labels += len(last.Covers); labels > maxLabels {
+			return &TooLargeError{"examples", fmt.Sprintf("their covers hold more than %d labels in all; send fewer", maxLabels)}
 		}
 	}
 	_, err := dec.ReadToken()

@@ -112,6 +112,9 @@ func TestDecodingStopsAtThePoolLimit(t *testing.T) {
 	assert.ErrorAs(t, err, new(*wire.TooLargeError))
 	assert.ErrorContains(t, err, "more than 4 examples")
 
+	_, err = parse(`{"examples": [{"covers": ["a"]}, {"covers": [` + strings.Repeat(`"a",`, 999_999) + `"a"]}]}`)
+	assert.ErrorContains(t, err, "more than 1000000 labels")
+
 	var other []api.Example
 	err = wire.Unmarshal([]byte("["+strings.Repeat(`"",`, wire.MaxPool+1)), &other)
 	assert.ErrorAs(t, err, new(*wire.TooLargeError))
