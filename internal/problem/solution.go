@@ -94,7 +94,7 @@ func reindent(body, margin string) string {
 	}
 	unit := m[1]
 	lines := strings.SplitAfter(body, "\n")
-	lines = lines[slices.IndexFunc(lines, func(l string) bool { return strings.TrimSpace(l) != "" }):]
+	lines = lines[slices.IndexFunc(lines, func(l string) bool { return strings.Trim(l, " \t\n") != "" }):]
 	for i, line := range lines {
 		rest, inside := strings.CutPrefix(line, unit)
 		code := strings.TrimSpace(line)
