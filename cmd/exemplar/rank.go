@@ -43,6 +43,7 @@ type rankCmd struct {
 	Explain bool `group:"Output" help:"Say what each selected case adds; with --json, give each token's surprise."`
 
 	app.ModelOptions `embed:""`
+	Network          string `group:"Model" placeholder:"FILE" help:"A network from 'exemplar train' for the mlp ranker (default: the built-in one)."`
 }
 
 // rankCacheBytes holds one request's scores, which the rankers read more than once.
@@ -66,6 +67,10 @@ func (c *rankCmd) run(ctx context.Context, stdout, notes io.Writer) error {
 	if err != nil {
 		return err
 	}
+	nets, err := networks.Open(c.Network)
+	if err != nil {
+		return fmt.Errorf("--network: %w", err)
+	}
 	log := slog.New(slog.NewTextHandler(notes, &slog.HandlerOptions{Level: slog.LevelError}))
 	src, closeModel, err := app.OpenModel(ctx, c.ModelOptions, log, nil, notes)
 	if err != nil {
@@ -78,7 +83,7 @@ func (c *rankCmd) run(ctx context.Context, stdout, notes io.Writer) error {
 	if err != nil {
 		return err
 	}
-	result, err := rank.New(model.NewCache(src, rankCacheBytes, nil), networks.Shipped()).Rank(ctx, req)
+	result, err := rank.New(model.NewCache(src, rankCacheBytes, nil), nets).Rank(ctx, req)
 	if err != nil {
 		return err
 	}

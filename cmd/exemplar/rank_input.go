@@ -15,6 +15,7 @@ import (
 	"exemplar/api"
 	"exemplar/internal/pool"
 	"exemplar/internal/prompt"
+	"exemplar/internal/rank"
 	"exemplar/internal/wire"
 )
 
@@ -52,6 +53,9 @@ func (c *rankCmd) gather(ctx context.Context, notes io.Writer) (*rankInput, erro
 		return nil, errors.New("say what the function should do, with --description or in its docstring")
 	}
 
+	if in.Ranker != "" && !slices.Contains(rank.Rankers(), in.Ranker) {
+		return nil, fmt.Errorf("ranker: must be one of %s", strings.Join(rank.Rankers(), ", "))
+	}
 	req, err := wire.Request(in.RankRequest, time.Now())
 	if err != nil {
 		return nil, err

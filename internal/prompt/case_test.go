@@ -131,6 +131,8 @@ func TestBadExamples(t *testing.T) {
 	b := python(t)
 	mustCase(t, b, values(nest(65), nest(64)))
 	mustCase(t, b, text("f(1) == "+nest(100_000)))
+	mustCase(t, b, text(strings.Repeat(")", 100_000)+nest(100_000)))
+	assert.Less(t, len(mustCase(t, b, text("f(1) == [1e300, 1e-300]")).Key), 40)
 	for want, examples := range map[string][]prompt.Example{
 		"is empty":                              {{}, text(" \n"), text("assert "), text(">>> ")},
 		"mixes forms":                           {{Text: "f(1)", Output: "2"}, {Input: "f(1)", Args: []byte("[1]"), Output: "2"}},

@@ -2,11 +2,16 @@ package prompt
 
 import (
 	"bytes"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 )
+
+// maxTakenApart is the longest source whose items are listed, in bytes. A longer
+// case fits no prompt, and its items would take many times its size.
+const maxTakenApart = 64 << 10
 
 // setKeys gives c its keys. Only a result that is written out in full can
 // contradict another, so f(1) == g(2) has no InputKey.
@@ -86,18 +91,18 @@ type keyer struct {
 
 // write appends the key of the source, and reports whether it is a literal.
 func (k *keyer) write(s scanner, byValue bool) bool {
-	k.scanner, k.byValue, k.computed = s, byValue, false
+	k.scanner, k.byValue, k.computed = s, byValue, len(s.src) > maxTakenApart
 	for k.at < len(k.src) {
-		k.group("", false)
+		k.group("", false, 0)
 	}
 	return !k.computed
 }
 
 // group writes tokens up to the bracket that closes open. In a call or an
 // index, the bracket follows a value.
-func (k *keyer) group(open string, follows bool) {
+func (k *keyer) group(open string, follows bool, depth int) {
 	var starts []int // of each item, if they may need sorting
-	sortable := k.byValue && open == "{"
+	sortable := k.byValue && open == "{" && len(k.src) <= maxTakenApart
 	if sortable {
 		starts = append(starts, len(k.out))
 	}
@@ -107,10 +112,10 @@ func (k *keyer) group(open string, follows bool) {
 	for ; t.kind != tokenEnd && t.kind != tokenClose; last, t = t, k.next() {
 		afterValue := last.kind != tokenEnd && last.kind != tokenOperator
 		switch {
-		case t.kind == tokenOpen && t.depth < MaxDepth:
+		case t.kind == tokenOpen && depth < MaxDepth:
 			k.computed = k.computed || afterValue && k.lang.name == Python
 			k.out = append(k.out, t.text...)
-			k.group(t.text, afterValue)
+			k.group(t.text, afterValue, depth+1)
 		case t.text == ",":
 			commas++
 			oneTuple := open == "(" && !follows && commas == 1
@@ -205,9 +210,9 @@ func (k *keyer) number(text string) {
 	}
 	f, err := strconv.ParseFloat(text, 64)
 	switch {
-	case err != nil:
+	case err != nil || f > 1e20:
 		k.out, k.computed = append(k.out, text...), true
-	case k.byValue || k.lang.isScript():
+	case f == math.Trunc(f) && (k.byValue || k.lang.isScript()):
 		k.out = strconv.AppendFloat(k.out, f, 'f', -1, 64)
 	default:
 		k.out = strconv.AppendFloat(k.out, f, 'e', -1, 64)

@@ -6,6 +6,9 @@ import "strings"
 // imports and helpers in front of the function.
 const maxSignature = 64 << 10
 
+// maxName bounds the name of a function or a type, which every case may repeat.
+const maxName = 128
+
 // signature is the caller's signature, taken apart. The zero value is none.
 type signature struct {
 	Function
@@ -35,6 +38,9 @@ func (l *language) readSignature(text string) (signature, error) {
 	sig, ok := read(text)
 	if !ok {
 		return signature{}, fail("signature", "is not the head of a %s function, such as %q; check it and the language", l.title, l.sample)
+	}
+	if len(sig.Name) > maxName {
+		return signature{}, fail("signature", "has a name of more than %d bytes", maxName)
 	}
 	return sig, nil
 }

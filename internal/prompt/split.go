@@ -146,7 +146,7 @@ func (l *language) bindsLoosely(operator string) bool {
 func (l *language) splitAssertion(text string) (left, joint, right string) {
 	name, _, _ := strings.Cut(text, "(")
 	inside, rest, ok := l.cutGroup(text[len(name):])
-	if !ok {
+	if !ok || len(inside) > maxTakenApart {
 		return "", "", ""
 	}
 	switch name[strings.LastIndexByte(name, '.')+1:] {

@@ -25,9 +25,7 @@ import (
 	"exemplar/internal/web"
 )
 
-// To make docs/web.png again:
-//
-//	go test ./internal/web -run Page/sample -screenshots /tmp && cp /tmp/sample-light-1360.png docs/web.png
+// docs/web.md says how docs/web.png is made with it.
 var screenshots = flag.String("screenshots", "", "a folder to save pictures of the page in")
 
 // look checks that the view fits a wide and a narrow screen, and saves its pictures if asked.

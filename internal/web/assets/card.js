@@ -44,8 +44,7 @@ export function replyBody(reply, budget, actions) {
   return el("div", { className: "body" },
     el("dl", { className: "figures" },
       figure("cases", selected.length, `of ${reply.ranking.length}`),
-      figure("tokens", reply.prompt_tokens, budget ? `of ${budget}` : ""),
-      figure("time", Math.round(reply.timings_ms.total), "ms")),
+      figure("tokens", reply.prompt_tokens, budget ? `of ${budget}` : "")),
     reply.degraded && el("p", { className: "warning" }, DEGRADED[reply.degraded]),
     el("pre", { className: "prompt", tabIndex: 0, ariaLabel: "Prompt" }, reply.prompt),
     el("div", { className: "actions" }, copyButton("Copy prompt", reply.prompt), ...actions),
@@ -114,7 +113,7 @@ function chosenItem(entry) {
   return el("li", {},
     caseText(entry),
     measures(entry),
-    entry.adds && el("p", { className: "adds" }, el("b", {}, "Adds "), entry.adds.join("; ")));
+    entry.adds && el("p", { className: "adds" }, el("b", {}, "Adds: "), entry.adds.join("; ")));
 }
 
 /** @param {string} status */

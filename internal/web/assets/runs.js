@@ -78,7 +78,7 @@ export async function runDetail(id) {
   card.lastElementChild?.replaceWith(replyBody(run.response, run.request.token_budget, [reopen, remove]));
   const about = el("section", { className: "panel" },
     el("h2", { className: "description" }, run.request.description),
-    el("small", {}, [when(run.created_at), run.response.model, run.run_id].join(" · ")),
+    el("small", {}, [when(run.created_at), run.response.model, `${run.response.timings_ms.total.toFixed(1)} ms`, run.run_id].join(" · ")),
     feedback(run, path));
   return [about, card];
 }
@@ -99,5 +99,5 @@ function feedback(run, path) {
     choice.ariaPressed = String(run.feedback?.passed === passed);
     return choice;
   });
-  return el("div", { className: "actions" }, "The code from this prompt", ...choices);
+  return el("div", { className: "actions" }, "Its code", ...choices);
 }
