@@ -3,6 +3,11 @@
 
 -- +goose Up
 
+-- One row names this database whatever its address, so that runs spooled for it
+-- are never written to another.
+CREATE TABLE installation (id uuid PRIMARY KEY);
+INSERT INTO installation VALUES (gen_random_uuid());
+
 -- A pool is stored once for each tenant, however many runs use it.
 CREATE TABLE pools (
     hash     bytea PRIMARY KEY, -- SHA-256 over the tenant and both columns below
@@ -43,4 +48,4 @@ CREATE TABLE feedback (
 );
 
 -- +goose Down
-DROP TABLE feedback, runs, pools;
+DROP TABLE feedback, runs, pools, installation;

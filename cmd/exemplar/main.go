@@ -44,6 +44,7 @@ func run(args []string) int {
 	defer stop()
 	context.AfterFunc(ctx, stop)
 
+	dropEmptyVariables()
 	parser := kong.Must(&cli{},
 		kong.Name("exemplar"),
 		kong.Description("Picks the few test cases that best pin a function down, and builds the prompt that shows them."),
@@ -69,6 +70,16 @@ func run(args []string) int {
 	default:
 		complain(err)
 		return exitFailure
+	}
+}
+
+// dropEmptyVariables makes an empty variable mean the default, as templates for
+// containers expect. The parser would take an empty path for the working folder.
+func dropEmptyVariables() {
+	for _, variable := range os.Environ() {
+		if name, value, _ := strings.Cut(variable, "="); value == "" && strings.HasPrefix(name, "EXEMPLAR_") {
+			_ = os.Unsetenv(name)
+		}
 	}
 }
 

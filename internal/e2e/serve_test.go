@@ -105,6 +105,7 @@ func TestSpooledRunsSurviveAKill(t *testing.T) {
 func TestWithoutMigrationItWaitsForTheOperator(t *testing.T) {
 	t.Parallel()
 	env := []string{"EXEMPLAR_DATABASE_URL=" + storetest.URL(t), "EXEMPLAR_MIGRATE=false", "EXEMPLAR_API_KEYS=a:one,b:two"}
+	env = append(env, "EXEMPLAR_API_KEYS_FILE=", "EXEMPLAR_RETENTION=") // empty is unset
 	s := listening(t, spawn(t, env, serveCommand(t.TempDir())...))
 	s.await(t, "it says what to run", func() bool { return strings.Contains(s.get("/readyz").body, "exemplar migrate") })
 	assert.Zero(t, spawn(t, env, binary, "migrate").wait())
