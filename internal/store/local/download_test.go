@@ -1,27 +1,72 @@
-//go:build proof
-
 package local
 
 import (
-	"log/slog"
+	"archive/tar"
+	"archive/zip"
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 	"testing"
 
+	embeddedpostgres "github.com/fergusstrange/embedded-postgres"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/ulikunitz/xz"
 )
 
-func TestTheDownloadedBuildRuns(t *testing.T) {
-	bin, err := pinned(t.Context(), os.Stderr)
+func smallJar(t *testing.T) []byte {
+	var jar bytes.Buffer
+	zipped := zip.NewWriter(&jar)
+	entry, err := zipped.Create("postgres.txz")
 	require.NoError(t, err)
-	dir := t.TempDir()
-	require.NoError(t, prepare(t.Context(), bin, filepath.Join(dir, "cluster")))
+	packed, err := xz.NewWriter(entry)
+	require.NoError(t, err)
+	files := tar.NewWriter(packed)
+	require.NoError(t, files.WriteHeader(&tar.Header{Name: "bin/link", Typeflag: tar.TypeSymlink, Linkname: "postgres"}))
+	require.NoError(t, files.WriteHeader(&tar.Header{Name: "bin/", Typeflag: tar.TypeDir, Mode: 0o755}))
+	require.NoError(t, files.WriteHeader(&tar.Header{Name: "bin/postgres", Size: 2, Mode: 0o755}))
+	_, err = files.Write([]byte("ok"))
+	require.NoError(t, errors.Join(err, files.Close(), packed.Close(), zipped.Close()))
+	return jar.Bytes()
+}
 
-	s, err := Start(t.Context(), dir, slog.Default(), nil)
+func TestInstallIsWholeOrNothing(t *testing.T) {
+	jar := smallJar(t)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case strings.HasSuffix(r.URL.Path, ".sha256"):
+			fmt.Fprintf(w, "%x", sha256.Sum256(jar))
+		case strings.HasPrefix(r.URL.Path, "/cut"):
+			w.Header().Set("Content-Length", strconv.Itoa(len(jar)))
+			_, _ = w.Write(jar[:len(jar)/2])
+		case strings.HasPrefix(r.URL.Path, "/altered"):
+			_, _ = w.Write(make([]byte, len(jar)))
+		default:
+			_, _ = w.Write(jar)
+		}
+	}))
+	defer server.Close()
+	cache := t.TempDir()
+	dir := filepath.Join(cache, "postgres")
+	from := func(path string) error {
+		return install(t.Context(), embeddedpostgres.DefaultConfig().BinaryRepositoryURL(server.URL+path), dir)
+	}
+
+	assert.ErrorContains(t, from("/cut"), "EOF")
+	assert.ErrorContains(t, from("/altered"), "checksum")
+	left, err := os.ReadDir(cache)
 	require.NoError(t, err)
-	defer s.Close()
-	version, err := query(t.Context(), s, "SHOW server_version")
+	assert.Empty(t, left)
+
+	require.NoError(t, from("/whole"))
+	content, err := os.ReadFile(filepath.Join(dir, "bin", "link"))
 	require.NoError(t, err)
-	assert.Contains(t, version, "17.")
+	assert.Equal(t, "ok", string(content))
 }
