@@ -137,7 +137,9 @@ func (j *job) scoreBatch(ctx context.Context, batch []*candidate, fn scorer) (to
 	}
 	texts := make([]string, len(batch))
 	for i, c := range batch {
-		texts[i] = j.render(c)
+		if j.frame+c.Tokens <= info.Context { // else it is not worth tokenizing
+			texts[i] = j.render(c)
+		}
 	}
 	tokens, err := j.model.Tokenize(ctx, texts)
 	if err != nil {
@@ -146,7 +148,7 @@ func (j *job) scoreBatch(ctx context.Context, batch []*candidate, fn scorer) (to
 	var cases []*candidate
 	var prompts [][]model.Token
 	for i, c := range batch {
-		if len(tokens[i]) > info.Context {
+		if texts[i] == "" || len(tokens[i]) > info.Context {
 			tooLong = append(tooLong, c)
 		} else {
 			cases, prompts = append(cases, c), append(prompts, tokens[i])
