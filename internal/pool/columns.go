@@ -39,9 +39,9 @@ const (
 	roleNote
 )
 
-func normal(name string) string {
-	return strings.NewReplacer(" ", "", "\u00a0", "", "_", "", "-", "").Replace(strings.ToLower(name))
-}
+var separators = strings.NewReplacer(" ", "", "\u00a0", "", "_", "", "-", "")
+
+func normal(name string) string { return separators.Replace(strings.ToLower(name)) }
 
 // roleOf reads a name. A parameter's name comes first, so a function may take a "text".
 func roleOf(name string, target Target) role {

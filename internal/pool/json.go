@@ -73,6 +73,9 @@ func (f *jsonFile) document(value jsontext.Value, start int) error {
 }
 
 func (f *jsonFile) add(value jsontext.Value, start int) error {
+	if len(f.records) == maxRecords {
+		return errTooMany
+	}
 	r := record{line: f.lineAt(start)}
 	switch value.Kind() {
 	case '"':
@@ -103,13 +106,14 @@ type member struct {
 }
 
 // members returns the parts of a valid array or object that lies at start.
+// It stops one past the limit, which is enough to refuse the file.
 func members(value jsontext.Value, start int) (all []member) {
 	if value.Kind() != '[' && value.Kind() != '{' {
 		return nil
 	}
 	dec := jsontext.NewDecoder(strings.NewReader(string(value)))
 	_, _ = dec.ReadToken()
-	for dec.PeekKind() != ']' && dec.PeekKind() != '}' {
+	for dec.PeekKind() != ']' && dec.PeekKind() != '}' && len(all) <= maxRecords {
 		var m member
 		if value.Kind() == '{' {
 			name, _ := dec.ReadToken()

@@ -118,9 +118,11 @@ func TestMistakesNameTheirCause(t *testing.T) {
 		{"t.json", "[[1, 2]]", "line 1: a case must be"},
 		{"t.txt", "f('caf\xe9') == 1", "not UTF-8"},
 		{"t.txt", strings.Repeat("\n", wire.MaxBody+1), "larger than 16 MiB"},
+		{"t.csv", "n,expected\n" + strings.Repeat("1,2\n", maxRecords+1), "more than 100000 rows"},
+		{"t.json", "[" + strings.Repeat(`"",`, maxRecords) + `""]`, "more than 100000 rows"},
 		{"t.xlsx", "PK", "save the cases as CSV"},
 		{"t.py", "x = 1\ndef test(:\n", "line 2: invalid syntax"},
-		{"t.py", "for a in range(999):\n for b in range(999):\n  pass", "unroll"},
+		{"t.py", "for a in range(999):\n for b in range(999):\n" + strings.Repeat("  import m\n", 50), "unroll"},
 	} {
 		_, err := Read(t.Context(), save(t, tt[0], tt[1]), want)
 		assert.ErrorContains(t, err, tt[0]+": ")

@@ -12,6 +12,11 @@ import (
 	"exemplar/api"
 )
 
+// maxRecords leaves room in one file for the cases of other functions.
+const maxRecords = 100_000
+
+var errTooMany = fmt.Errorf("it has more than %d rows or cases", maxRecords)
+
 var errNoValue = errors.New("has no value for")
 
 // convert makes cases of a table's rows or a JSON file's objects.

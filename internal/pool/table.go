@@ -31,7 +31,7 @@ func readTable(text string, target Target) (File, error) {
 		return File{}, errors.New("found no header row; name the columns, such as input and output, or each parameter and expected")
 	}
 	rows, err := t.quotedRows()
-	if err != nil && t.delimiter == '\t' {
+	if err != nil && t.delimiter == '\t' && strings.Count(t.text, "\n") <= maxRecords {
 		rows, err = t.plainRows(), nil // tabs need no quoting, so its quotes belong to the source
 	}
 	if err != nil {
@@ -129,6 +129,9 @@ func (t table) quotedRows() (rows []row, err error) {
 		}
 		if e, ok := errors.AsType[*csv.ParseError](err); ok {
 			return nil, fmt.Errorf(`line %d: %w; put the whole cell in double quotes, and double each " inside it`, t.line+e.StartLine-1, e.Err)
+		}
+		if len(rows) > maxRecords {
+			return nil, errTooMany
 		}
 		line, _ := r.FieldPos(0)
 		rows = append(rows, row{t.line + line - 1, cells})

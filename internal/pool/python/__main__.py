@@ -12,6 +12,9 @@ import sys
 import warnings
 from collections.abc import Iterator
 
+if not hasattr(ast, "unparse"):
+    sys.exit("reading Python files needs version 3.9 or later")
+
 import doctests
 from findings import Findings, UnreadableError
 from suite import read_suite
@@ -75,8 +78,6 @@ def main() -> dict[str, object]:
     """Return the report, or the reason that there is none."""
     warnings.simplefilter("ignore")
     mode, name, result_type = sys.argv[1:]
-    if not hasattr(ast, "unparse"):
-        return {"error": "reading it needs Python 3.9 or later as python3"}
     try:
         return read(mode, name, result_type, sys.stdin.buffer.read())
     except SyntaxError as error:

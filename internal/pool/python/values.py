@@ -6,11 +6,15 @@ import ast
 import builtins
 import copy
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import islice
 
 # Bounds a value's syntax nodes, since a = [a, a] doubles them each time.
 MAX_NODES = 200_000
 MAX_RANGE = 1000
+
+STATEFUL = (ast.Call, ast.GeneratorExp)
+MUTABLE = (ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp)
 
 
 def dotted(node: ast.AST) -> str:
@@ -132,8 +136,10 @@ def _spread(call: ast.Call) -> None:
     call.args, call.keywords = args, keywords
 
 
-def _holds(tree: ast.AST, kinds: tuple[type[ast.AST], ...]) -> bool:
-    return any(isinstance(node, kinds) for node in ast.walk(tree))
+@cache
+def _changeable(value: ast.expr) -> frozenset[ast.AST]:
+    """Return the parts of a value that can change. A long table is walked only once."""
+    return frozenset(n for n in ast.walk(value) if isinstance(n, STATEFUL + MUTABLE))
 
 
 @dataclass
@@ -202,16 +208,12 @@ class Scope:
         ):
             node = node.value
         value = self.values.get(dotted(node))
-        stateful = (ast.Call, ast.GeneratorExp)
-        mutable = (ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp)
-        kinds = stateful + mutable if lists_too else stateful
-        changed = (
-            {id(n) for n in ast.walk(value) if isinstance(n, kinds)} if value else set()
-        )
+        parts = _changeable(value) if value else frozenset()
+        changed = {part for part in parts if lists_too or isinstance(part, STATEFUL)}
         if not changed:
             return
         for name, other in self.values.items():
-            if other is not None and any(id(n) in changed for n in ast.walk(other)):
+            if other is not None and not changed.isdisjoint(_changeable(other)):
                 self.values[name] = None
 
     def unknown_name(self, tree: ast.AST, target: str) -> str:
