@@ -74,7 +74,11 @@ func (c *client) nonsense(format string, args ...any) error {
 // broken describes an exchange that ended without a whole reply.
 func (c *client) broken(path string, timeout time.Duration, err error) *failure {
 	if errors.Is(err, context.DeadlineExceeded) {
-		return &failure{kind: kindTimeout, reason: fmt.Sprintf("%s did not answer within %s; check the server's load, or raise --model-timeout", path, timeout)}
+		advice := "check the server's load"
+		if timeout == c.timeout {
+			advice += ", or raise --model-timeout"
+		}
+		return &failure{kind: kindTimeout, reason: fmt.Sprintf("%s did not answer within %s; %s", path, timeout, advice)}
 	}
 	// Other errors of net/http quote what the server sent.
 	detail := "the connection closed before a whole HTTP reply"

@@ -107,6 +107,17 @@ func TestLiveLimits(t *testing.T) {
 			assert.Equal(t, alone[0], together[i], "%q", text)
 		}
 	})
+	t.Run("tokens stay the same after another client asks to fill in", func(t *testing.T) {
+		texts := []string{"g(1)", "g(2)", "g(3)"}
+		before, err := open(t, remote.Options{URL: liveURL(t), Tokenizer: remote.ServerTokenizer}).Tokenize(t.Context(), texts)
+		require.NoError(t, err)
+		resp, err := http.Post(liveURL(t)+"/tokenize", "application/json", strings.NewReader(`{"prompt": "a<FILL_ME>b"}`))
+		require.NoError(t, err)
+		resp.Body.Close()
+		after, err := src.Tokenize(t.Context(), texts)
+		require.NoError(t, err)
+		assert.Equal(t, before, after)
+	})
 	t.Run("control characters and split characters leave the server running", func(t *testing.T) {
 		tokens, err := src.Tokenize(t.Context(), []string{"f('\x00\x01\x1b\x7f\ufffd\u200b\ufeff🚀\x00')"})
 		require.NoError(t, err)

@@ -201,12 +201,14 @@ func TestNeitherKeyNorCodeLeaks(t *testing.T) {
 	quote := func(r *http.Request) string { return fmt.Sprintf("%s %s", r.Header.Get("Authorization"), code) }
 	elsewhere := newFake(t)
 	faults := []http.HandlerFunc{
-		func(w http.ResponseWriter, r *http.Request) { http.Error(w, quote(r), 400) },
+		func(w http.ResponseWriter, r *http.Request) { http.Error(w, quote(r), http.StatusBadRequest) },
 		func(w http.ResponseWriter, r *http.Request) {
-			http.Error(w, `{"error":{"message":"`+quote(r)+`"}}`, 401)
+			http.Error(w, `{"error":{"message":"`+quote(r)+`"}}`, http.StatusUnauthorized)
 		},
 		func(w http.ResponseWriter, r *http.Request) { fmt.Fprintf(w, `{"choices":"%s"}`, quote(r)) },
-		func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, elsewhere.url+"/"+key, 307) },
+		func(w http.ResponseWriter, r *http.Request) {
+			http.Redirect(w, r, elsewhere.url+"/"+key, http.StatusTemporaryRedirect)
+		},
 		func(w http.ResponseWriter, r *http.Request) {
 			conn, _, _ := http.NewResponseController(w).Hijack()
 			fmt.Fprintf(conn, "%s\r\n\r\n", strings.ReplaceAll(quote(r), " ", "_"))

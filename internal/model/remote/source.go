@@ -16,7 +16,7 @@ import (
 	"exemplar/internal/model"
 )
 
-// ServerTokenizer, as Options.Tokenizer, leaves all counting to the server.
+// ServerTokenizer is the Options.Tokenizer that leaves all counting to the server.
 const ServerTokenizer = "server"
 
 // Defaults of Options.

@@ -56,7 +56,8 @@ func (t *llamaTokenizer) learn(ctx context.Context) error {
 }
 
 func (t *llamaTokenizer) tokenize(ctx context.Context, texts []string) ([][]model.Token, error) {
-	out, err := t.tokenizeJoined(ctx, texts, tokenizeBytes, noToken, func(ctx context.Context, texts []string) ([]model.Token, error) {
+	never := func(string) bool { return false }
+	out, err := t.tokenizeJoined(ctx, texts, never, noToken, func(ctx context.Context, texts []string) ([]model.Token, error) {
 		var content []any
 		for _, text := range texts {
 			content = append(content, noToken, text)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"exemplar/internal/model"
 )
@@ -23,11 +24,13 @@ type vllmTokenizer struct {
 
 	sentencePiece bool
 	bos, anchor   []model.Token
-	// Texts of one request are joined by a special token, and then by what
-	// lead returns. lead is nil where no way of joining is exact.
+	// separator is the special token that joins the texts of one request. It is
+	// empty where none does so exactly.
 	separator   string
 	separatorID model.Token
-	lead        func(text string) string
+	// spaced means that a space must follow it: SentencePiece puts one before a
+	// text, but in some versions not after a special token.
+	spaced atomic.Bool
 }
 
 type vllmTokens struct {
@@ -75,19 +78,12 @@ func (t *vllmTokenizer) learn(ctx context.Context) error {
 	return nil
 }
 
-// learnJoining keeps the first way of joining that gives the samples the same
+// learnJoining keeps the first separator that gives the samples the same
 // tokens as they have alone.
 func (t *vllmTokenizer) learnJoining(ctx context.Context, separators []string) error {
 	want, err := t.tokenize(ctx, samples())
 	if err != nil {
 		return err
-	}
-	// SentencePiece puts a space before a text, in some versions only where
-	// there is none, and in some not after a special token.
-	leads := []func(string) string{
-		func(text string) string { return text },
-		func(text string) string { return " " + text },
-		func(text string) string { return " " + strings.TrimPrefix(text, " ") },
 	}
 	for _, separator := range separators {
 		reply, err := t.ask(ctx, separator, false)
@@ -99,14 +95,16 @@ func (t *vllmTokenizer) learnJoining(ctx context.Context, separators []string) e
 		}
 		t.markers.add(separator)
 		t.separator, t.separatorID = separator, reply.IDs[0]
-		for _, t.lead = range leads {
-			got, err := t.tokenize(ctx, samples())
-			if err != nil && !unsupported(err) || sameTokens(got, want) {
-				return err
-			}
+		// One request settles the spacing before several go out at once.
+		var got [][]model.Token
+		if _, err = t.raw(ctx, []string{anchor, anchor}); err == nil {
+			got, err = t.tokenize(ctx, samples())
+		}
+		if err != nil && !unsupported(err) || sameTokens(got, want) {
+			return err
 		}
 	}
-	t.lead, t.separatorID = nil, noToken
+	t.separator, t.separatorID = "", noToken
 	return nil
 }
 
@@ -150,30 +148,51 @@ func (t *vllmTokenizer) tokenize(ctx context.Context, texts []string) ([][]model
 	}
 }
 
-// raw tokenizes texts as the server reads them, and notes the pieces it sees.
+// raw tokenizes texts as the server reads them, markers and all.
 func (t *vllmTokenizer) raw(ctx context.Context, texts []string) ([][]model.Token, error) {
-	limit := tokenizeBytes
-	if t.lead == nil {
-		limit = 0
+	alone := func(text string) bool {
+		// Versions of SentencePiece differ on a text that starts with a space.
+		return t.separator == "" || t.sentencePiece && strings.TrimLeft(text, " ▁") != text
 	}
-	return t.tokenizeJoined(ctx, texts, limit, t.separatorID, func(ctx context.Context, texts []string) ([]model.Token, error) {
-		joined := []string{texts[0]}
-		for _, text := range texts[1:] {
-			joined = append(joined, t.lead(text))
+	return t.tokenizeJoined(ctx, texts, alone, t.separatorID, func(ctx context.Context, texts []string) ([]model.Token, error) {
+		if len(texts) == 1 {
+			return t.read(ctx, texts[0])
 		}
-		reply, err := t.ask(ctx, strings.Join(joined, t.separator), false)
-		if err != nil {
-			return nil, err
-		}
-		for i, id := range reply.IDs {
-			if _, known := t.get(id); !known {
-				piece := t.decode(reply.Names[i])
-				t.markers.add(piece)
-				t.set(id, piece)
+		// The anchor goes last, to show that this very reply is exact. CodeLlama's
+		// tokenizer changes its spacing once any client has asked it to fill in.
+		tail, spaced := append([]model.Token{t.separatorID}, t.anchor...), t.spaced.Load()
+		for _, spaced := range []bool{spaced, !spaced} {
+			joint := t.separator
+			if spaced {
+				joint += " "
+			}
+			ids, err := t.read(ctx, strings.Join(texts, joint)+joint+anchor)
+			if err != nil {
+				return nil, err
+			}
+			if end := len(ids) - len(tail); end >= 0 && slices.Equal(ids[end:], tail) {
+				t.spaced.Store(spaced)
+				return ids[:end], nil
 			}
 		}
-		return reply.IDs, nil
+		return nil, t.nonsense("%s did not keep %d texts apart", tokenizePath, len(texts))
 	})
+}
+
+// read tokenizes one text, and notes the pieces that it sees.
+func (t *vllmTokenizer) read(ctx context.Context, text string) ([]model.Token, error) {
+	reply, err := t.ask(ctx, text, false)
+	if err != nil {
+		return nil, err
+	}
+	for i, id := range reply.IDs {
+		if _, known := t.get(id); !known {
+			piece := t.decode(reply.Names[i])
+			t.markers.add(piece)
+			t.set(id, piece)
+		}
+	}
+	return reply.IDs, nil
 }
 
 // decode returns the bytes that a token's name in the vocabulary stands for.

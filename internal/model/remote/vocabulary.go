@@ -100,15 +100,21 @@ func (v *vocabulary) spell(ctx context.Context, tokens []model.Token) ([]string,
 }
 
 // tokenizeJoined tokenizes many texts with few requests, several at once. send
-// returns the ids of a group of texts, with separator between them. A limit of
-// zero bytes sends each text alone.
-func (c *client) tokenizeJoined(ctx context.Context, texts []string, limit int, separator model.Token,
+// returns the ids of a group of texts, with separator between them. A text for
+// which alone is true gets a request to itself.
+func (c *client) tokenizeJoined(ctx context.Context, texts []string, alone func(string) bool, separator model.Token,
 	send func(context.Context, []string) ([]model.Token, error),
 ) ([][]model.Token, error) {
 	out := make([][]model.Token, len(texts))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(tokenizeCalls)
-	for _, s := range pack(len(texts), limit, func(i int) int { return len(texts[i]) + 1 }) {
+	size := func(i int) int {
+		if alone(texts[i]) {
+			return tokenizeBytes
+		}
+		return len(texts[i]) + 1
+	}
+	for _, s := range pack(len(texts), tokenizeBytes, size) {
 		group.Go(func() error {
 			ids, err := send(ctx, texts[s.from:s.to])
 			if err != nil {
