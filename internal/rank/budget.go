@@ -99,7 +99,9 @@ func (j *job) measure(ctx context.Context) error {
 		c.Tokens, c.Score, c.Adds = max(counts[fixed+i]-surroundings, 1), nil, nil
 		c.Status = cmp.Or(c.standing, NotSelected)
 		if c.Status == NotSelected && !c.pinned && c.Tokens > longest {
-			c.Status = TooLong
+			if c.Status = TooLong; j.countBytes {
+				c.Status = Unscored // its tokens might have fitted
+			}
 		}
 		if c.open = c.Status == NotSelected; c.open {
 			j.open = append(j.open, c)

@@ -19,8 +19,6 @@ const (
 	budgetPower, countPower = 0.85, 0.4
 	// labelWorth puts one new label of the caller's above any sum of traits.
 	labelWorth = 1e6
-	// maxAdds is how many of a case's new traits the reply names.
-	maxAdds = 5
 )
 
 // cover picks cases greedily by the behaviour that they add per token.
@@ -154,7 +152,7 @@ func (v *cover) news(c *candidate, worth []float64) []string {
 			labels = append(labels, v.labels[int(f)-len(v.traits)])
 		}
 	}
-	return append(labels, trait.Describe(traits, maxAdds)...)
+	return append(labels, trait.Describe(traits)...)
 }
 
 // shortlist returns up to n cases that are not pinned: those that coverage

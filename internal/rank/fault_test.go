@@ -116,6 +116,9 @@ func TestTokenizerDownKeepsTheBudget(t *testing.T) {
 	assert.NotEmpty(t, result.Selected)
 	assert.LessOrEqual(t, len(result.Prompt), 100)
 
+	req.TokenBudget = new(50)
+	assert.Equal(t, rank.Unscored, mustRank(t, e, req).Ranking[0].Status)
+
 	req.TokenBudget = new(30)
 	_, err := e.Rank(t.Context(), req)
 	assert.ErrorIs(t, err, model.ErrUpstream, "bytes cannot show that the budget is too small")

@@ -15,7 +15,7 @@ const (
 	Conflict Status = "conflict"
 	// TooLong could never fit the budget or the model's context.
 	TooLong Status = "too_long"
-	// Unscored was not reached before a deadline.
+	// Unscored was not reached before a deadline, or could not be measured in an outage.
 	Unscored Status = "unscored"
 )
 

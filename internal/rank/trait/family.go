@@ -42,7 +42,7 @@ var families = [familyCount]struct {
 }{
 	ofKind:    {1, oneOf("is %s", "an expression", "null", "a boolean", "an integer", "a float", "a string", "a list", "a mapping")},
 	ofOutcome: {1, oneOf("is %s", outcomeNames[:]...)},
-	identity:  {0.3, func(Trait) string { return "is a value not yet shown" }},
+	identity:  {0.3, always("is a value not yet shown")},
 
 	sign:        {1, oneOf("is %s", signs[:]...)},
 	smallNumber: {0.6, number("is %d")},
@@ -66,11 +66,11 @@ var families = [familyCount]struct {
 	lastItem:  {1, oneOf("ends with %s item", itemClasses[:]...)},
 	total:     {1.3, oneOf("has a %s sum", signs[:]...)},
 
-	comparison:   {2.5, relation("is below", "is one below", "matches", "is one above", "is above", "equals")},
+	comparison:   {2.5, relation("is below", "is one below", "equals", "is one above", "is above", "is the same as")},
 	divisibility: {1, relation("is a multiple of", "divides", "is no multiple or divisor of")},
 	membership:   {0.8, relation("is not in", "comes first in", "lies inside", "comes last in", "is repeated in")},
 
-	word: {1, func(Trait) string { return "has wording not yet shown" }},
+	word: {1, always("has wording not yet shown")},
 }
 
 var (
@@ -80,13 +80,25 @@ var (
 )
 
 func oneOf(format string, answers ...string) func(Trait) string {
-	return func(t Trait) string { return fmt.Sprintf(format, answers[t.detail]) }
+	return func(t Trait) string { return t.subject.String() + " " + fmt.Sprintf(format, answers[t.detail]) }
 }
 
 func number(format string) func(Trait) string {
-	return func(t Trait) string { return fmt.Sprintf(format, t.detail) }
+	return func(t Trait) string { return t.subject.String() + " " + fmt.Sprintf(format, t.detail) }
+}
+
+func always(words string) func(Trait) string {
+	return func(t Trait) string { return t.subject.String() + " " + words }
 }
 
 func relation(answers ...string) func(Trait) string {
-	return func(t Trait) string { return answers[t.detail] + " " + t.other.String() }
+	return func(t Trait) string {
+		side := func(s subject, length int32) string {
+			if t.detail&length != 0 {
+				return "the length of " + s.String()
+			}
+			return s.String()
+		}
+		return side(t.subject, subjectLength) + " " + answers[t.detail%subjectLength] + " " + side(t.other, otherLength)
+	}
 }

@@ -32,12 +32,19 @@ func (x *Index) relate(s, other subject, a, b *value) {
 	if a.kind < integer || b.kind < integer {
 		return
 	}
+	lengths := 0
+	if !a.numeric() {
+		lengths += subjectLength
+	}
+	if !b.numeric() {
+		lengths += otherLength
+	}
 	holds := func(f family, answer int) {
-		x.both(Trait{subject: s, other: other, family: f, detail: int32(answer)})
+		x.both(Trait{subject: s, other: other, family: f, detail: int32(answer + lengths)})
 	}
 	switch d := measure(a) - measure(b); {
 	case equal(a, b):
-		holds(comparison, 5)
+		x.both(Trait{subject: s, other: other, family: comparison, detail: 5})
 	case math.Abs(d) == 1:
 		holds(comparison, 2+int(d))
 	default:

@@ -16,9 +16,15 @@ type Trait struct {
 	// outcome is not anyOutcome for a fact that counts only with such a result.
 	outcome outcome
 	// other is the second subject of a relation.
-	other  subject
+	other subject
 	detail int32
 }
+
+// A relation's detail is its answer, plus these where it takes a length.
+const (
+	subjectLength = 8
+	otherLength   = 16
+)
 
 // subject is the result (0) or an argument (from 1), plus a step for each
 // bracket that it lies within.
@@ -71,32 +77,34 @@ func (t Trait) Weight() float64 {
 
 // String says the trait in words.
 func (t Trait) String() string {
-	fact := t.subject.String() + " " + families[t.family].say(t)
+	fact := families[t.family].say(t)
 	if t.outcome == anyOutcome {
 		return fact
 	}
 	return fmt.Sprintf("%s when the result is %s", fact, outcomeNames[t.outcome])
 }
 
-// Describe says up to n of the traits in words, the earliest first. It leaves
-// out any that narrows another to an outcome, and mere novelty unless that is all.
-func Describe(traits []Trait, n int) []string {
+// Describe says the first few of the traits in words: two about the arguments,
+// and then two about the result. It leaves out any that narrows another to an
+// outcome, and mere novelty unless that is all.
+func Describe(traits []Trait) []string {
+	const each = 2
 	novel := func(t Trait) bool { return t.family == identity || t.family == word }
 	if slices.ContainsFunc(traits, func(t Trait) bool { return !novel(t) }) {
 		traits = slices.DeleteFunc(slices.Clone(traits), novel)
 	}
-	var said []string
+	var ofArguments, ofResult []string
 	for _, t := range traits {
-		broad := t
-		if broad.outcome = anyOutcome; t != broad && slices.Contains(traits, broad) {
+		said, broad := &ofArguments, t
+		if t.subject%within == result {
+			said = &ofResult
+		}
+		if broad.outcome = anyOutcome; len(*said) == each || t != broad && slices.Contains(traits, broad) {
 			continue
 		}
-		if words := t.String(); !slices.Contains(said, words) {
-			said = append(said, words)
-		}
-		if len(said) == n {
-			break
+		if words := t.String(); !slices.Contains(*said, words) {
+			*said = append(*said, words)
 		}
 	}
-	return said
+	return append(ofArguments, ofResult...)
 }
