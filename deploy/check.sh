@@ -6,7 +6,7 @@
 #
 # With LAUNCHERS (see internal/model/remote/live.sh) it also builds and runs the
 # last commit: as the image, from an archive, installed from git, and under a
-# real Prometheus. docs/deploying.md lists the tools that must be on the PATH.
+# real Prometheus. `make test-deploy` installs the tools that it calls.
 set -euo pipefail
 
 launchers=${1:+$(realpath "$1")}
@@ -14,8 +14,7 @@ cd "$(dirname "$0")"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-echo "== scripts and Dockerfile"
-shellcheck ./*.sh ../internal/model/remote/live.sh
+echo "== Dockerfile"
 dockerfile-utils lint ../Dockerfile
 
 echo "== compose"

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Runs the contract suite against real servers, which it starts and stops.
+# Runs the contract suite, and the example programs, against real servers, which
+# it starts and stops.
 #
 # Usage: live.sh LAUNCHERS [JOB...]
 #
@@ -71,6 +72,7 @@ for job; do
     start vllm-server --runner pooling --convert embed
     embedding_url=$url url=${VLLM_URL:-}
     [ -n "$url" ] || start vllm-server
+    LIVE_GENERATOR_URL=$url go test -count=1 -tags live exemplar/examples
     ;;
   llamacpp-tiny)
     make_tiny

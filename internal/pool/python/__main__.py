@@ -22,9 +22,7 @@ from suite import read_suite
 Function = (ast.FunctionDef, ast.AsyncFunctionDef)
 
 
-def definitions(
-    scope: ast.AST, prefix: str = ""
-) -> Iterator[tuple[str, ast.FunctionDef | ast.AsyncFunctionDef]]:
+def definitions(scope: ast.AST, prefix: str = "") -> Iterator[tuple[str, ast.FunctionDef | ast.AsyncFunctionDef]]:
     """Yield each function and method, by its dotted name."""
     for node in ast.iter_child_nodes(scope):
         if isinstance(node, Function):
@@ -82,9 +80,7 @@ def main() -> dict[str, object]:
         return read(mode, name, result_type, sys.stdin.buffer.read())
     except SyntaxError as error:
         version = sys.version.split()[0]
-        return {
-            "error": f"line {error.lineno or 1}: {error.msg} (as Python {version} reads it)"
-        }
+        return {"error": f"line {error.lineno or 1}: {error.msg} (as Python {version} reads it)"}
     except (RecursionError, MemoryError):
         return {"error": "it is nested too deeply to read"}
     except (UnreadableError, ValueError) as error:

@@ -55,9 +55,7 @@ def unittest_claim(call: ast.Call) -> ast.expr | None:
         return None
     values: dict[str, ast.expr | None] = {"places": ast.Constant(7)}
     values.update(zip(("a", "b", "places"), args))
-    values.update(
-        (keyword.arg, keyword.value) for keyword in call.keywords if keyword.arg
-    )
+    values.update((keyword.arg, keyword.value) for keyword in call.keywords if keyword.arg)
     if "delta" in values:
         form = "abs(a - b) <= delta"
     return Scope(values).resolve(ast.parse(form, mode="eval").body)
@@ -71,17 +69,13 @@ def raising_call(call: ast.Call) -> ast.expr | None:
     function = call.args[at]
     if isinstance(function, ast.Lambda):
         return function.body
-    return ast.copy_location(
-        ast.Call(function, call.args[at + 1 :], call.keywords), call
-    )
+    return ast.copy_location(ast.Call(function, call.args[at + 1 :], call.keywords), call)
 
 
 def _equation(claim: ast.expr, found: Findings) -> ast.expr:
     """Put the call on the left, and give a bare truth test a right side."""
     if isinstance(claim, ast.Compare):
-        symmetric = len(claim.ops) == 1 and isinstance(
-            claim.ops[0], (ast.Eq, ast.Is, ast.NotEq)
-        )
+        symmetric = len(claim.ops) == 1 and isinstance(claim.ops[0], (ast.Eq, ast.Is, ast.NotEq))
         if symmetric and not found.calls(claim.left):
             return ast.Compare(claim.comparators[0], claim.ops, [claim.left])
         return claim
@@ -112,13 +106,9 @@ def _flaw(claim: ast.expr) -> str:
     for node in ast.walk(claim):
         if isinstance(node, ast.Call) and UNREPEATABLE & set(callee(node).split(".")):
             return "depends on the clock or on chance"
-        if isinstance(node, ast.Compare) and isinstance(
-            node.ops[0], (ast.Is, ast.IsNot)
-        ):
+        if isinstance(node, ast.Compare) and isinstance(node.ops[0], (ast.Is, ast.IsNot)):
             sides = (node.left, node.comparators[0])
-            if not any(
-                dotted(side) or ast.unparse(side) in SINGLETONS for side in sides
-            ):
+            if not any(dotted(side) or ast.unparse(side) in SINGLETONS for side in sides):
                 return "compares the identity of objects"
     return ""
 
@@ -132,9 +122,7 @@ def _source(node: ast.expr, scope: Scope, found: Findings) -> str:
     return ast.unparse(node)
 
 
-def record(
-    line: int, claim: ast.expr, scope: Scope, found: Findings, raises: str = ""
-) -> None:
+def record(line: int, claim: ast.expr, scope: Scope, found: Findings, raises: str = "") -> None:
     """Keep a resolved claim as a case, or note why not. With raises, the claim is a call."""
     if isinstance(claim, ast.BoolOp) and isinstance(claim.op, ast.And) and not raises:
         for part in claim.values:
@@ -151,10 +139,6 @@ def record(
     elif reason := _flaw(claim):
         found.skip(line, reason)
     elif raises:
-        found.cases.append(
-            {"line": line, "input": _source(claim, scope, found), "raises": raises}
-        )
+        found.cases.append({"line": line, "input": _source(claim, scope, found), "raises": raises})
     else:
-        found.cases.append(
-            {"line": line, "text": _source(_equation(claim, found), scope, found)}
-        )
+        found.cases.append({"line": line, "text": _source(_equation(claim, found), scope, found)})

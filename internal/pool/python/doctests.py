@@ -37,18 +37,14 @@ def prose(docstring: str) -> str:
 
 def read_docstrings(tree: ast.Module, found: Findings) -> None:
     """Read the examples in each docstring that mentions the target."""
-    nodes = [
-        node for node in ast.walk(tree) if isinstance(node, DOCUMENTED) and node.body
-    ]
+    nodes = [node for node in ast.walk(tree) if isinstance(node, DOCUMENTED) and node.body]
     for node in sorted(nodes, key=lambda node: node.body[0].lineno):
         text = ast.get_docstring(node, clean=False) or ""
         if found.target + "(" in text:
             try:
                 read(text, node.body[0].lineno, found)
             except ValueError:
-                found.skip(
-                    node.body[0].lineno, "is a docstring whose doctests are malformed"
-                )
+                found.skip(node.body[0].lineno, "is a docstring whose doctests are malformed")
 
 
 def read(text: str, first_line: int, found: Findings) -> None:
@@ -66,9 +62,7 @@ def read(text: str, first_line: int, found: Findings) -> None:
         last = tree.body[-1] if tree.body else None
         if example.options.get(doctest.SKIP):
             found.skip(line, "is marked to be skipped or to fail")
-        elif isinstance(last, ast.Expr) and (
-            example.want or isinstance(last.value, ast.Compare)
-        ):
+        elif isinstance(last, ast.Expr) and (example.want or isinstance(last.value, ast.Compare)):
             walker.block(tree.body[:-1])
             _shown(line, walker.scope.resolve(last.value), example, walker.scope, found)
             walker.use(last)
@@ -78,9 +72,7 @@ def read(text: str, first_line: int, found: Findings) -> None:
                 found.skip(line, "shows no result")
 
 
-def _shown(
-    line: int, value: ast.expr, example: doctest.Example, scope: Scope, found: Findings
-) -> None:
+def _shown(line: int, value: ast.expr, example: doctest.Example, scope: Scope, found: Findings) -> None:
     """Record an expression with the reply that is shown under it."""
     if isinstance(value, ast.Call) and last_name(value) == "pprint" and value.args:
         value = value.args[0]
@@ -92,12 +84,7 @@ def _shown(
         "True",
     ):
         record(line, value, scope, found)
-    elif (
-        printed
-        and isinstance(value, ast.Call)
-        and len(value.args) == 1
-        and not value.keywords
-    ):
+    elif printed and isinstance(value, ast.Call) and len(value.args) == 1 and not value.keywords:
         text = ast.Constant(TRAILING.sub("", example.want.rstrip()))
         as_text = ast.Call(ast.Name("str", ast.Load()), value.args, [])
         left = value.args[0] if found.result_type == "str" else as_text
@@ -115,7 +102,5 @@ def _reply(example: doctest.Example) -> ast.expr | None:
         reply = ast.parse(example.want.strip(), mode="eval").body
     except SyntaxError:
         return None
-    elided = any(
-        isinstance(n, ast.Constant) and n.value is ... for n in ast.walk(reply)
-    )
+    elided = any(isinstance(n, ast.Constant) and n.value is ... for n in ast.walk(reply))
     return None if elided else reply

@@ -31,9 +31,7 @@ class Findings:
         """Count one statement against the limit."""
         self.steps += 1
         if self.steps > MAX_STEPS:
-            raise UnreadableError(
-                f"its loops unroll to more than {MAX_STEPS} statements"
-            )
+            raise UnreadableError(f"its loops unroll to more than {MAX_STEPS} statements")
 
     def skip(self, line: int, reason: str) -> None:
         """Record a line once, however often a loop comes by."""
@@ -48,15 +46,9 @@ class Findings:
 
     def calls(self, tree: ast.AST) -> list[ast.Call]:
         """Return the calls of the target in tree."""
-        return [
-            n
-            for n in ast.walk(tree)
-            if isinstance(n, ast.Call) and self.is_target(n.func)
-        ]
+        return [n for n in ast.walk(tree) if isinstance(n, ast.Call) and self.is_target(n.func)]
 
     def report(self) -> dict[str, object]:
         """Return the findings as the Go side reads them."""
-        skipped = [
-            {"line": line, "reason": reason} for line, reason in sorted(self.skipped)
-        ]
+        skipped = [{"line": line, "reason": reason} for line, reason in sorted(self.skipped)]
         return {"cases": self.cases, "skipped": skipped}

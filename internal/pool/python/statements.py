@@ -47,9 +47,7 @@ class Walker:
         elif isinstance(node, (ast.Assign, ast.AnnAssign)) and node.value:
             value = scope.resolve(node.value)
             self.use(node.value)
-            for target in (
-                node.targets if isinstance(node, ast.Assign) else [node.target]
-            ):
+            for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
                 scope.bind(target, value)
         elif isinstance(node, ast.Assert):
             record(node.lineno, scope.resolve(node.test), scope, self.found)
@@ -78,9 +76,7 @@ class Walker:
                 continue
             if isinstance(call.func, ast.Attribute) and name not in READING_METHODS:
                 self.scope.touch(call.func.value)
-            trusted = self.found.is_target(call.func) or hasattr(
-                builtins, dotted(call.func)
-            )
+            trusted = self.found.is_target(call.func) or hasattr(builtins, dotted(call.func))
             for argument in call.args + [keyword.value for keyword in call.keywords]:
                 self.scope.touch(argument, lists_too=not trusted)
 
@@ -109,33 +105,21 @@ class Walker:
             for argument in written.args:
                 scope.touch(argument)
         elif self._has_effects(written):
-            scope.doubt = (
-                scope.doubt
-                or f"follows a call of {callee(written) or last_name(written)}"
-            )
+            scope.doubt = scope.doubt or f"follows a call of {callee(written) or last_name(written)}"
         self.use(written)
 
     def _has_effects(self, call: ast.Call) -> bool:
         """Report whether a call may change more than the test's own variables."""
         name = last_name(call)
-        if (
-            name.startswith(("assert", "check"))
-            or name == "print"
-            or self.found.calls(call)
-        ):
+        if name.startswith(("assert", "check")) or name == "print" or self.found.calls(call):
             return False
-        return not isinstance(call.func, ast.Attribute) or (
-            self.scope.values.get(dotted(call.func.value)) is None
-        )
+        return not isinstance(call.func, ast.Attribute) or (self.scope.values.get(dotted(call.func.value)) is None)
 
     def _truth(self, test: ast.expr) -> bool | None:
         test = self.scope.resolve(test)
         if isinstance(test, ast.Constant):
             return bool(test.value)
-        if (
-            isinstance(test, ast.Compare)
-            and ast.unparse(test) == "__name__ == '__main__'"
-        ):
+        if isinstance(test, ast.Compare) and ast.unparse(test) == "__name__ == '__main__'":
             return True
         return None
 
@@ -173,9 +157,7 @@ class Walker:
             self.block(node.body[:-1])
             call = last.test if isinstance(last, ast.Assert) else last.value
             call = call.left if isinstance(call, ast.Compare) else call
-            record(
-                last.lineno, self.scope.resolve(call), self.scope, self.found, raises
-            )
+            record(last.lineno, self.scope.resolve(call), self.scope, self.found, raises)
             self.use(call)
 
     def _uncertain(self, node: ast.stmt, reason: str) -> None:

@@ -18,9 +18,7 @@ MARKED = "is marked to be skipped or to fail"
 
 def read_suite(tree: ast.Module, found: Findings) -> None:
     """Read every test in the module."""
-    found.bare = any(
-        isinstance(n, Function) and n.name == found.target for n in tree.body
-    )
+    found.bare = any(isinstance(n, Function) and n.name == found.target for n in tree.body)
     _group(tree.body, [], Scope(), {}, found)
     for call in found.calls(tree):
         if (call.lineno, call.col_offset) not in found.seen:
@@ -47,9 +45,7 @@ def _group(
         if any(last_name(d) == "fixture" for d in node.decorator_list):
             fixtures[node.name] = _fixture_value(node, scope, found)
         elif node.name in SET_UPS:
-            Walker(scope, found).block(
-                [s for s in node.body if "super()" not in ast.unparse(s)]
-            )
+            Walker(scope, found).block([s for s in node.body if "super()" not in ast.unparse(s)])
 
     for child in body:
         if isinstance(child, ast.ClassDef):
@@ -63,21 +59,15 @@ def _group(
         elif isinstance(child, Function) and child.name.startswith("test"):
             start = scope.child()
             start.values.update(_arguments(child.args, fixtures))
-            for variant in _variants(
-                decorators + child.decorator_list, start, scope, found
-            ):
+            for variant in _variants(decorators + child.decorator_list, start, scope, found):
                 Walker(variant, found).block(child.body)
 
 
-def _arguments(
-    args: ast.arguments, fixtures: dict[str, ast.expr | None]
-) -> dict[str, ast.expr | None]:
+def _arguments(args: ast.arguments, fixtures: dict[str, ast.expr | None]) -> dict[str, ast.expr | None]:
     return {arg.arg: fixtures.get(arg.arg) for arg in args.args + args.kwonlyargs}
 
 
-def _fixture_value(
-    node: ast.FunctionDef | ast.AsyncFunctionDef, outer: Scope, found: Findings
-) -> ast.expr | None:
+def _fixture_value(node: ast.FunctionDef | ast.AsyncFunctionDef, outer: Scope, found: Findings) -> ast.expr | None:
     """Return what a fixture returns, if it needs no other fixture."""
     last = node.body[-1]
     if not isinstance(last, ast.Return) or not last.value:
@@ -90,9 +80,7 @@ def _fixture_value(
     return None if scope.doubt or scope.unknown_name(value, found.target) else value
 
 
-def _variants(
-    decorators: list[ast.expr], scope: Scope, outer: Scope, found: Findings
-) -> Iterator[Scope]:
+def _variants(decorators: list[ast.expr], scope: Scope, outer: Scope, found: Findings) -> Iterator[Scope]:
     """Yield the scope of each run of a test. Decorators see the outer scope."""
     found.step()
     if not decorators:
@@ -107,18 +95,14 @@ def _variants(
     path = callee(decorator)
     if name in NOT_EXPECTED_TO_PASS:
         scope.doubt = MARKED
-    elif name == "usefixtures" or (
-        "mark." not in path and name not in HARMLESS_DECORATORS
-    ):
+    elif name == "usefixtures" or ("mark." not in path and name not in HARMLESS_DECORATORS):
         scope.doubt = f"runs under @{path}"
     yield from _variants(rest, scope, outer, found)
 
 
 def _rows(call: ast.Call, scope: Scope) -> Iterator[Scope]:
     """Yield a scope for each row of one parametrize."""
-    given: dict[str | None, ast.expr] = dict(
-        zip(("argnames", "argvalues", "indirect"), call.args)
-    )
+    given: dict[str | None, ast.expr] = dict(zip(("argnames", "argvalues", "indirect"), call.args))
     given.update((keyword.arg, keyword.value) for keyword in call.keywords)
     names = _names(given.get("argnames"))
     rows = items(given["argvalues"]) if "argvalues" in given else None
@@ -130,14 +114,10 @@ def _rows(call: ast.Call, scope: Scope) -> Iterator[Scope]:
         variant, value = scope.child(), row
         if isinstance(row, ast.Call) and last_name(row) == "param":
             value = ast.Tuple(row.args, ast.Load()) if len(names) > 1 else row.args[0]
-            marks = (
-                n for k in row.keywords if k.arg == "marks" for n in ast.walk(k.value)
-            )
+            marks = (n for k in row.keywords if k.arg == "marks" for n in ast.walk(k.value))
             if any(last_name(mark) in NOT_EXPECTED_TO_PASS for mark in marks):
                 variant.doubt = MARKED
-        variant.bind(
-            ast.Tuple(targets, ast.Store()) if len(names) > 1 else targets[0], value
-        )
+        variant.bind(ast.Tuple(targets, ast.Store()) if len(names) > 1 else targets[0], value)
         yield variant
 
 

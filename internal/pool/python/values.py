@@ -106,11 +106,7 @@ def _fold(node: ast.AST) -> ast.AST:
 
 
 def _plain_field(part: ast.expr) -> ast.expr:
-    if (
-        isinstance(part, ast.FormattedValue)
-        and part.conversion == -1
-        and not part.format_spec
-    ):
+    if isinstance(part, ast.FormattedValue) and part.conversion == -1 and not part.format_spec:
         return part.value
     return part
 
@@ -124,13 +120,9 @@ def _spread(call: ast.Call) -> None:
     for keyword in call.keywords:
         table = keyword.value
         if keyword.arg is None and isinstance(table, ast.Dict):
-            names = [
-                str(key.value) for key in table.keys if isinstance(key, ast.Constant)
-            ]
+            names = [str(key.value) for key in table.keys if isinstance(key, ast.Constant)]
             if len(names) == len(table.keys):
-                keywords += [
-                    ast.keyword(name, value) for name, value in zip(names, table.values)
-                ]
+                keywords += [ast.keyword(name, value) for name, value in zip(names, table.values)]
                 continue
         keywords.append(keyword)
     call.args, call.keywords = args, keywords
@@ -202,10 +194,7 @@ class Scope:
 
     def touch(self, node: ast.expr, *, lists_too: bool = True) -> None:
         """Forget every value that may change when the object at node does."""
-        while (
-            isinstance(node, (ast.Attribute, ast.Subscript))
-            and dotted(node) not in self.values
-        ):
+        while isinstance(node, (ast.Attribute, ast.Subscript)) and dotted(node) not in self.values:
             node = node.value
         value = self.values.get(dotted(node))
         parts = _changeable(value) if value else frozenset()

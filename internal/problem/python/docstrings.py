@@ -63,8 +63,4 @@ def inputs(examples: str, name: str) -> list[list[object]]:
         for groups in BARE_ARGUMENTS.findall(examples)
     )
     # Some examples call the function by another name.
-    return (
-        list(calls(examples, name))
-        or [args for args in bare if args]
-        or list(calls(examples, r"\w+_\w+"))
-    )
+    return list(calls(examples, name)) or [args for args in bare if args] or list(calls(examples, r"\w+_\w+"))

@@ -34,8 +34,7 @@ TUPLES = each(list, TUPLE)
 # JSON has no tuples, sets or complex numbers. For the MBPP problems that take
 # them, this restores each argument; the last entry serves any further ones.
 RESTORE: dict[str, list[Callable[[Any], Any]]] = {
-    "2 116 132 143 222 261 273 394 399 421 424 429 470 560 579 596 616 630 726 "
-    "740 744 809": [tuple],
+    "2 116 132 143 222 261 273 394 399 421 424 429 470 560 579 596 616 630 726 740 744 809": [tuple],
     "63 64 70 94 120 237 272 299 400 409 417 438 473 614 780": [TUPLES],
     "75 413 444 753": [TUPLES, same],
     "106 750": [same, tuple],

@@ -51,9 +51,7 @@ def close(got: Any, want: Any, tolerance: float) -> bool:
             return cmath.isnan(got)
         return cmath.isclose(got, want, rel_tol=1e-7, abs_tol=tolerance)
     if isinstance(want, list | tuple) and type(got) is type(want):
-        return len(got) == len(want) and all(
-            close(g, w, tolerance) for g, w in zip(got, want, strict=True)
-        )
+        return len(got) == len(want) and all(close(g, w, tolerance) for g, w in zip(got, want, strict=True))
     return False
 
 

@@ -16,7 +16,7 @@ type Trait struct {
 	// outcome is not anyOutcome for a fact that counts only with such a result.
 	outcome outcome
 	// other is the second subject of a relation.
-	other subject
+	other  subject
 	detail int32
 }
 
