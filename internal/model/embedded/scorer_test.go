@@ -2,7 +2,9 @@ package embedded
 
 import (
 	"context"
+	"fmt"
 	"math"
+	"slices"
 	"sync"
 	"testing"
 
@@ -77,4 +79,23 @@ func TestDefaultModelMatchesTransformers(t *testing.T) {
 	}
 	// Plain Go would take minutes here. The tiny model covers it.
 	eachSet(t, s, max(len(kernel.Available())-1, 1), func(t *testing.T, s *Scorer) { matchReference(t, s, expected) })
+}
+
+// BenchmarkPool scores 100 branches of 40 tokens on prefixes of several lengths.
+func BenchmarkPool(b *testing.B) {
+	s, err := openDefault()
+	require.NoError(b, err)
+	for _, prefix := range []int{80, 600, 2000} {
+		b.Run(fmt.Sprint("prefix ", prefix), func(b *testing.B) {
+			seqs := make([]model.Sequence, 100)
+			for i := range seqs {
+				seqs[i] = model.Sequence{Tokens: append(make([]model.Token, prefix), slices.Repeat([]model.Token{model.Token(100 + i)}, 40)...), From: 1}
+			}
+			for b.Loop() {
+				_, err := s.Logprobs(b.Context(), seqs)
+				require.NoError(b, err)
+			}
+			b.ReportMetric(float64(b.N*(prefix+100*40))/b.Elapsed().Seconds(), "tokens/s")
+		})
+	}
 }
