@@ -21,12 +21,13 @@ type loadCmd struct {
 
 func (c *loadCmd) Run(ctx context.Context, b *bench) error {
 	for _, size := range []int{1000, 10_000} {
+		requests, err := b.pools.each(size)
+		if err != nil {
+			return err
+		}
 		var times []time.Duration
 		for i := range c.Requests * 1000 / size {
-			req, err := b.pools.request(i, size, false)
-			if err != nil {
-				return err
-			}
+			req := requests[i%len(requests)]
 			// A pool that the store has seen would be cheaper to keep.
 			req.Ranker, req.Examples[0].ID = rank.Coverage, fmt.Sprint(i)
 			took, err := b.rank(ctx, cold(req))
@@ -43,12 +44,12 @@ func (c *loadCmd) Run(ctx context.Context, b *bench) error {
 }
 
 func (c *loadCmd) sustain(ctx context.Context, b *bench) error {
+	requests, err := b.pools.each(100)
+	if err != nil {
+		return err
+	}
 	var targets []vegeta.Target
-	for i := range b.pools {
-		req, err := b.pools.request(i, 100, false)
-		if err != nil {
-			return err
-		}
+	for _, req := range requests {
 		req.Ranker = c.Ranker
 		if _, err := b.rank(ctx, req); err != nil {
 			return err

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -51,7 +50,7 @@ func (c *peerCmd) batch(ctx context.Context, req api.RankRequest) (time.Duration
 	if err != nil {
 		return 0, err
 	}
-	prompts := slices.Grow([]string{}, len(req.Examples))
+	prompts := make([]string, 0, len(req.Examples))
 	for _, e := range req.Examples {
 		shown, err := builder.Case(prompt.Example{Input: e.Input, Output: e.Output})
 		if err != nil {

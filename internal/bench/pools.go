@@ -53,6 +53,15 @@ func (ps pools) request(i, size int, long bool) (api.RankRequest, error) {
 	return req, fmt.Errorf("the test problems have only %d different cases, not %d", len(req.Examples), size)
 }
 
+// each returns a request for every problem.
+func (ps pools) each(size int) (requests []api.RankRequest, err error) {
+	requests = make([]api.RankRequest, len(ps))
+	for i := 0; i < len(ps) && err == nil; i++ {
+		requests[i], err = ps.request(i, size, false)
+	}
+	return requests, err
+}
+
 // cold returns the request with a description that no cache has seen.
 func cold(req api.RankRequest) api.RankRequest {
 	req.Description = strings.ToLower(rand.Text()[:6]) + ": " + req.Description

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"slices"
 	"time"
 )
 
@@ -156,7 +155,7 @@ func (j *job) fill(ctx context.Context, choose chooser) (*Result, error) {
 			continue
 		}
 
-		result := &Result{Prompt: text, PromptTokens: counts[0], Selected: slices.Grow([]int{}, len(chosen))}
+		result := &Result{Prompt: text, PromptTokens: counts[0], Selected: make([]int, 0, len(chosen))}
 		for _, c := range chosen {
 			c.Status = Selected
 			result.Selected = append(result.Selected, c.Index)

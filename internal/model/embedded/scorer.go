@@ -85,14 +85,7 @@ func (s *Scorer) Check(context.Context) (model.Info, error) { return s.info, nil
 
 // Tokenize implements model.Source.
 func (s *Scorer) Tokenize(ctx context.Context, texts []string) ([][]model.Token, error) {
-	tokens := make([][]model.Token, len(texts))
-	for i, text := range texts {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		tokens[i] = s.tokenizer.Encode(text)
-	}
-	return tokens, nil
+	return s.tokenizer.EncodeAll(ctx, texts)
 }
 
 // Spell implements model.Source.

@@ -28,14 +28,11 @@ type localTokenizer struct {
 }
 
 func (l *localTokenizer) tokenize(ctx context.Context, texts []string) ([][]model.Token, error) {
-	out := make([][]model.Token, len(texts))
-	for i, text := range texts {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		out[i] = slices.Insert(l.Encode(text), 0, l.bos...)
+	out, err := l.EncodeAll(ctx, texts)
+	for i := range out {
+		out[i] = slices.Insert(out[i], 0, l.bos...)
 	}
-	return out, nil
+	return out, err
 }
 
 func (l *localTokenizer) spell(_ context.Context, tokens []model.Token) ([]string, error) {

@@ -6,6 +6,7 @@
 package tokenizer
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -49,22 +50,48 @@ func (t *Tokenizer) Spell(id model.Token) string {
 
 // Encode returns the ids that Hugging Face's tokenizers would, in time
 // O(n log n). Like them, it drops a byte that has no token.
-func (t *Tokenizer) Encode(text string) []model.Token {
+func (t *Tokenizer) Encode(text string) []model.Token { return t.encode(text, nil) }
+
+// EncodeAll is Encode for each text. The texts of a pool are made of the same
+// few pieces, so it merges each of those once.
+func (t *Tokenizer) EncodeAll(ctx context.Context, texts []string) ([][]model.Token, error) {
+	out, known := make([][]model.Token, len(texts)), map[string][]model.Token{}
+	for i, text := range texts {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		out[i] = t.encode(text, known)
+	}
+	return out, nil
+}
+
+// encode looks pieces up in known, and adds to it unless it is nil or full.
+func (t *Tokenizer) encode(text string, known map[string][]model.Token) []model.Token {
+	const maxKnown = 1 << 14
 	if t.nfc {
 		text = norm.NFC.String(text)
 	}
 	tokens := make([]model.Token, 0, len(text))
 	for text != "" {
-		n, start := t.split(text), len(tokens)
-		for i := range n {
-			if id := t.bytes[text[i]]; id != none {
+		piece, start := text[:t.split(text)], len(tokens)
+		text = text[len(piece):]
+		if len(piece) > 1 {
+			if ids, ok := known[piece]; ok {
+				tokens = append(tokens, ids...)
+				continue
+			}
+		}
+		for i := range len(piece) {
+			if id := t.bytes[piece[i]]; id != none {
 				tokens = append(tokens, id)
 			}
 		}
 		if len(tokens)-start > 1 {
 			tokens = tokens[:start+t.join(tokens[start:])]
+			if known != nil && len(known) < maxKnown {
+				known[piece] = tokens[start:]
+			}
 		}
-		text = text[n:]
 	}
 	return tokens
 }

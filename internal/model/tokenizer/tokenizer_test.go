@@ -39,9 +39,14 @@ func awkwardText() *rapid.Generator[string] {
 func TestIdsMatchTransformers(t *testing.T) {
 	tok := loadSmolLM(t)
 	for _, pool := range modeltest.Reference(t) {
-		for _, want := range pool.Expected {
-			require.Equal(t, want.Tokens, tok.Encode(want.Prompt), want.Prompt)
+		var prompts []string
+		var want [][]model.Token
+		for _, e := range pool.Expected {
+			prompts, want = append(prompts, e.Prompt), append(want, e.Tokens)
 		}
+		got, err := tok.EncodeAll(t.Context(), prompts)
+		require.NoError(t, err)
+		require.Equal(t, want, got)
 	}
 }
 

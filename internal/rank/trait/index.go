@@ -15,6 +15,8 @@ const (
 	// maxArguments and maxItems bound the work for one case.
 	maxArguments = 8
 	maxItems     = 32
+
+	recentBits = 12
 )
 
 // Index numbers the traits of one pool's cases.
@@ -24,6 +26,8 @@ type Index struct {
 	Counts []int32
 
 	numbers map[Trait]int32
+	// recent guesses a trait's number, several times faster than the map finds it.
+	recent [1 << recentBits]int32
 	// lastCase holds, by trait, the last case that had it, counted from 1.
 	lastCase []int32
 	// boundaries are the whole numbers that the description names.
@@ -121,12 +125,7 @@ func (x *Index) both(t Trait) {
 
 // note reports whether the trait is new for this case.
 func (x *Index) note(t Trait) bool {
-	n, known := x.numbers[t]
-	if !known {
-		n = int32(len(x.Traits))
-		x.numbers[t] = n
-		x.Traits, x.Counts, x.lastCase = append(x.Traits, t), append(x.Counts, 0), append(x.lastCase, 0)
-	}
+	n := x.numberOf(t)
 	if x.lastCase[n] == x.cases {
 		return false
 	}
@@ -134,6 +133,23 @@ func (x *Index) note(t Trait) bool {
 	x.Counts[n]++
 	x.found = append(x.found, n)
 	return true
+}
+
+func (x *Index) numberOf(t Trait) int32 {
+	const golden = 0x9e3779b9 // spreads a key over the top bits
+	key := uint32(t.subject) | uint32(t.family)<<6 | uint32(t.outcome)<<11 | uint32(t.other)<<15 | uint32(t.detail)<<19
+	recent := &x.recent[key*golden>>(32-recentBits)]
+	if int(*recent) < len(x.Traits) && x.Traits[*recent] == t {
+		return *recent
+	}
+	n, known := x.numbers[t]
+	if !known {
+		n = int32(len(x.Traits))
+		x.numbers[t] = n
+		x.Traits, x.Counts, x.lastCase = append(x.Traits, t), append(x.Counts, 0), append(x.lastCase, 0)
+	}
+	*recent = n
+	return n
 }
 
 // wording stands in for the values of text that has none to read.

@@ -54,4 +54,3 @@ func probe(ctx context.Context, bin string) (major int) {
 	_, _ = fmt.Sscanf(string(output), "postgres (PostgreSQL) %d", &major)
 	return major
 }
-
