@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"os"
 	"os/exec"
 	"time"
 
@@ -87,11 +86,12 @@ func (b *bench) command(ctx context.Context, req api.RankRequest) (time.Duration
 		return 0, err
 	}
 	cmd := exec.CommandContext(ctx, b.binary, "rank", "--json", "-")
-	cmd.Stdin, cmd.Stderr = bytes.NewReader(body), os.Stderr
+	var notes bytes.Buffer
+	cmd.Stdin, cmd.Stderr = bytes.NewReader(body), &notes
 	start := time.Now()
 	reply, err := cmd.Output()
 	if err != nil {
-		return 0, err
+		return 0, fmt.Errorf("%w: %s", err, &notes)
 	}
 	return time.Since(start), complete(reply)
 }

@@ -169,7 +169,10 @@ func (v *View) keys(info Info, seqs []Sequence) []key {
 	buf := scope
 	for i, seq := range seqs {
 		buf = binary.AppendUvarint(buf[:len(scope)], uint64(seq.From))
-		for _, token := range seq.Tokens {
+		for position, token := range seq.Tokens {
+			if seq.Skips(position) {
+				token = ^token
+			}
 			buf = binary.LittleEndian.AppendUint32(buf, uint32(token))
 		}
 		keys[i] = sha256.Sum256(buf)

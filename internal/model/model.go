@@ -16,7 +16,13 @@ type Token = int32
 type Sequence struct {
 	Tokens []Token
 	From   int
+	// Skip is nil, or marks the Tokens whose logprobs will not be read. A source
+	// may leave those zero.
+	Skip []bool
 }
+
+// Skips reports whether the logprob at a position will not be read.
+func (s Sequence) Skips(position int) bool { return s.Skip != nil && s.Skip[position] }
 
 // Info describes the model behind a source.
 type Info struct {

@@ -46,7 +46,7 @@ func (e *Engine) Rank(ctx context.Context, req Request) (*Result, error) {
 	case req.MaxExamples != nil && *req.MaxExamples < 0:
 		return nil, invalid("max_examples", "must not be negative")
 	}
-	j := &job{Request: req, model: e.cache.View(req.Tenant), networks: e.networks}
+	j := &job{Request: req, model: e.cache.View(req.Tenant), networks: e.networks, examplesPerSequence: 1}
 	if err := j.read(); err != nil {
 		return nil, err
 	}
@@ -91,6 +91,7 @@ func (j *job) run(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	result.ScoredTokens, result.CachedExamples = j.model.Usage()
+	result.CachedExamples *= j.examplesPerSequence
 	ranked := j.ranked()
 	if j.Explain && j.degraded == "" {
 		if err := j.explain(ctx, ranked); err != nil {

@@ -181,6 +181,34 @@ func TestExplainSpellsEachSelectedCase(t *testing.T) {
 	}
 }
 
+// recording keeps what the model was last asked to score.
+type recording struct {
+	model.Source
+	asked *[]model.Sequence
+}
+
+func (r recording) Logprobs(ctx context.Context, seqs []model.Sequence) ([][]float32, error) {
+	*r.asked = seqs
+	return r.Source.Logprobs(ctx, seqs)
+}
+
+func TestHybridAsksAboutResultsInOnePrompt(t *testing.T) {
+	var asked []model.Sequence
+	e, req := engineOn(recording{realModel(t), &asked}), request(rank.Hybrid, `f(['\n']) == 'é😀'`, "f([]) == 10", "f([3]) > 0")
+	mustRank(t, e, req)
+	require.Len(t, asked, 1)
+	spelled, err := realModel(t).Spell(t.Context(), asked[0].Tokens)
+	require.NoError(t, err)
+	var read string
+	for i, piece := range spelled {
+		if !asked[0].Skips(i) {
+			read += piece
+		}
+	}
+	assert.ElementsMatch(t, []string{" == 'é😀'", " == 10", " f([3]) > 0", ""}, strings.Split(read, "\n   "))
+	assert.Equal(t, 3, mustRank(t, e, req).CachedExamples)
+}
+
 func TestHybridBreaksTiesBySurprise(t *testing.T) {
 	// The two have the same traits and length, and only the first is a sum.
 	e, req := engineOn(realModel(t)), request(rank.Coverage, "f([20, 30]) == 50", "f([22, 30]) == 86")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,12 +13,12 @@ import (
 )
 
 const (
-	// shortlistSize is how many cases hybrid pays the model for.
-	shortlistSize = 12
+	// The model reads at most this many cases, of this many tokens in all.
+	shortlistSize, shortlistTokens = 12, 384
 	// sway bounds the model's say: the most surprising case of the shortlist
 	// gains about this share of its worth, and the least loses as much. On the
 	// training problems a larger one ruled out fewer wrong programs.
-	sway = 0.1
+	sway = 0.05
 	// patience is how long hybrid waits for a model that neither answers nor fails.
 	patience = 20 * time.Second
 )
@@ -29,54 +30,91 @@ func (j *job) hybrid(ctx context.Context) (chooser, error) {
 	if j.countBytes {
 		return cover.choose, nil
 	}
-	surprise := map[*candidate]float64{}
-	patient, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	_, _, err := j.score(patient, cover.shortlist(j.room, shortlistSize), j.Deadline,
-		func(ctx context.Context, cases []*candidate, prompts [][]model.Token) error {
-			logprobs, err := j.resultLogprobs(ctx, cases, prompts)
-			for i, values := range logprobs {
-				surprise[cases[i]] = model.LogPerplexity(values) * float64(len(values))
-			}
-			return err
-		})
-	if j.degraded = cutBy(ctx, err); j.degraded == "" && err != nil {
-		return nil, err
+	due, late := time.Now().Add(patience), CutByOutage
+	if !j.Deadline.IsZero() && j.Deadline.Before(due) {
+		due, late = j.Deadline, CutByDeadline
 	}
-	if j.degraded == CutByDeadline && j.Deadline.IsZero() {
-		j.degraded = CutByOutage
+	scoring, cancel := context.WithDeadline(ctx, due)
+	defer cancel()
+	shortlist, surprises, err := j.surprises(scoring, cover.shortlist(j.room, shortlistSize))
+	switch j.degraded = cutBy(ctx, err); {
+	case j.degraded == CutByDeadline:
+		j.degraded = late
+	case j.degraded == "" && err != nil:
+		return nil, err
 	}
 
 	// Only the order of the surprises counts, so any model's scale will do.
-	for c, own := range surprise {
+	for i, own := range surprises {
 		lead := 0
-		for _, other := range surprise {
+		for _, other := range surprises {
 			lead += cmp.Compare(own, other)
 		}
-		cover.boost[c.Index] = math.Exp(sway * float64(lead) / float64(len(surprise)))
+		cover.boost[shortlist[i].Index] = math.Exp(sway * float64(lead) / float64(len(surprises)))
 	}
 	return cover.choose, nil
 }
 
-// resultLogprobs scores what follows the input in each one-example prompt. That
-// is as many tokens as the prompt's end has in common with that text alone.
-func (j *job) resultLogprobs(ctx context.Context, cases []*candidate, prompts [][]model.Token) ([][]float32, error) {
-	_, tail := j.builder.Frame()
-	texts := make([]string, len(cases))
-	for i, c := range cases {
-		texts[i] = j.builder.Line(prompt.Case{Text: strings.TrimPrefix(c.Text, c.shown.Input)}) + tail
+// surprises shows the model one prompt with as many of the cases as it has room
+// for. It returns those, and the nats of each one's result given the cases
+// before it. The description is paid for once, on any model source.
+func (j *job) surprises(ctx context.Context, cases []*candidate) (read []*candidate, nats []float64, err error) {
+	if len(cases) == 0 {
+		return nil, nil, nil
 	}
-	endings, err := j.model.Tokenize(ctx, texts)
+	defer func(start time.Time) { j.modelTime += time.Since(start) }(time.Now())
+	info, err := j.model.Check(ctx)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	seqs := make([]model.Sequence, len(cases))
-	for i, tokens := range prompts {
-		from, ending := len(tokens), endings[i]
-		for from > 1 && len(ending) > 0 && tokens[from-1] == ending[len(ending)-1] {
-			from, ending = from-1, ending[:len(ending)-1]
+	left := room{min(shortlistTokens, info.Context-j.frame), len(cases)}
+	if read = slices.DeleteFunc(cases, func(c *candidate) bool { return !left.take(c) }); len(read) == 0 {
+		return nil, nil, nil
+	}
+	tokens, err := j.model.Tokenize(ctx, []string{j.render(read...)})
+	if err != nil || len(tokens[0]) > info.Context {
+		return nil, nil, err
+	}
+	spelled, err := j.model.Spell(ctx, tokens[0])
+	if err != nil {
+		return nil, nil, err
+	}
+
+	owners := j.resultOwners(read, spelled)
+	seq := model.Sequence{Tokens: tokens[0], From: 1, Skip: make([]bool, len(owners))}
+	for i, owner := range owners {
+		seq.Skip[i] = owner < 0
+	}
+	logprobs, err := j.model.Logprobs(ctx, []model.Sequence{seq})
+	if err != nil {
+		return nil, nil, err
+	}
+	j.examplesPerSequence, nats = len(read), make([]float64, len(read))
+	for i, owner := range owners[1:] {
+		if owner >= 0 {
+			nats[owner] -= float64(logprobs[0][i])
 		}
-		seqs[i] = model.Sequence{Tokens: tokens, From: from}
 	}
-	return j.model.Logprobs(ctx, seqs)
+	return read, nats, nil
+}
+
+// resultOwners returns, for each token of the prompt that shows the cases, the
+// case in which it starts after the input, or -1. Places are counted in bytes
+// from the prompt's end, since some tokenizers add to its start.
+func (j *job) resultOwners(cases []*candidate, spelled []string) []int {
+	_, tail := j.builder.Frame()
+	owners := slices.Repeat([]int{-1}, len(spelled))
+	token, start, lineEnd := len(spelled), 0, len(tail)
+	for i, c := range slices.Backward(cases) {
+		line, input := j.builder.Line(c.shown), j.builder.Line(prompt.Case{Text: c.shown.Input})
+		result := strings.TrimPrefix(line, strings.TrimSuffix(input, "\n"))
+		for token > 0 && start+len(spelled[token-1]) <= lineEnd+len(result) {
+			token--
+			if start += len(spelled[token]); start > lineEnd {
+				owners[token] = i
+			}
+		}
+		lineEnd += len(line)
+	}
+	return owners
 }

@@ -29,6 +29,8 @@ type job struct {
 	countBytes bool
 	degraded   string
 	modelTime  time.Duration
+	// examplesPerSequence turns the cache's hits into examples.
+	examplesPerSequence int
 }
 
 // candidate is an example on its way to its Entry.

@@ -50,15 +50,19 @@ func plan(seqs []model.Sequence, forcible func(model.Token) bool) (steps []step,
 	})
 	for rank, i := range order {
 		tokens, at := seqs[i].Tokens, seqs[i].From
-		if rank > 0 && seqs[order[rank-1]].From <= at {
+		if rank > 0 && seqs[order[rank-1]].From <= at && seqs[order[rank-1]].Skip == nil {
 			lender := order[rank-1]
 			if shared := sharedPrefix(tokens, seqs[lender].Tokens); shared > at {
 				loans, at = append(loans, loan{i, lender, shared}), shared
 			}
 		}
 		for at < len(tokens) {
+			if seqs[i].Skips(at) {
+				at++
+				continue
+			}
 			s := step{seq: i, from: at, to: at + 1, forced: forcible(tokens[at])}
-			for s.forced && s.to < len(tokens) && forcible(tokens[s.to]) {
+			for s.forced && s.to < len(tokens) && forcible(tokens[s.to]) && !seqs[i].Skips(s.to) {
 				s.to++
 			}
 			steps, at = append(steps, s), s.to
@@ -96,25 +100,25 @@ func (f *forcedScorer) logprobs(ctx context.Context, seqs []model.Sequence) ([][
 	}
 
 	steps, loans := plan(seqs, func(id model.Token) bool { return used[id] })
-	// A request weighs at least a slot's share of the gate, so that none waits
-	// inside the server, where small pools could not pass large ones.
-	requests := make([]span, len(steps))
+	// The steps of a sequence go one after another, so that each finds its prefix
+	// in the slot that the last one used. A turn weighs at least a slot's share of
+	// the gate, so that none waits inside the server, where small pools could not
+	// pass large ones.
+	var turns []span
 	for i, s := range steps {
-		requests[i] = span{from: i, weight: max(s.to-s.from, f.gate.limit/f.slots)}
+		if i == 0 || s.seq != steps[i-1].seq {
+			turns = append(turns, span{from: i})
+		}
+		last := &turns[len(turns)-1]
+		last.to, last.weight = i+1, max(last.weight, s.to-s.from, f.gate.limit/f.slots)
 	}
-	err := f.gate.run(ctx, requests, func(ctx context.Context, r span) error {
-		s := steps[r.from]
-		seq := seqs[s.seq]
-		values := out[s.seq][s.from-seq.From : s.to-seq.From]
-		score := f.search
-		if s.forced {
-			score = f.force
+	err := f.gate.run(ctx, turns, func(ctx context.Context, turn span) error {
+		for _, s := range steps[turn.from:turn.to] {
+			if err := f.take(ctx, s, seqs[s.seq], out[s.seq]); err != nil {
+				return err
+			}
 		}
-		if err := score(ctx, seq.Tokens[:s.from], seq.Tokens[s.from:s.to], values); err != nil {
-			return err
-		}
-		f.metrics.tokens.WithLabelValues(opLogprobs).Add(float64(len(values)))
-		return f.checkLogprobs(values)
+		return nil
 	})
 	if err != nil {
 		return nil, err
@@ -124,6 +128,19 @@ func (f *forcedScorer) logprobs(ctx context.Context, seqs []model.Sequence) ([][
 		copy(out[l.seq], out[l.lender][from-lent:l.upTo-lent])
 	}
 	return out, nil
+}
+
+// take fills in a step's part of a sequence's logprobs.
+func (f *forcedScorer) take(ctx context.Context, s step, seq model.Sequence, logprobs []float32) error {
+	values, score := logprobs[s.from-seq.From:s.to-seq.From], f.search
+	if s.forced {
+		score = f.force
+	}
+	if err := score(ctx, seq.Tokens[:s.from], seq.Tokens[s.from:s.to], values); err != nil {
+		return err
+	}
+	f.metrics.tokens.WithLabelValues(opLogprobs).Add(float64(len(values)))
+	return f.checkLogprobs(values)
 }
 
 // generated is one token of a reply, in the chat shape that llama.cpp uses.

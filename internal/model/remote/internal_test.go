@@ -18,7 +18,8 @@ func TestPlanCoversEveryPositionAndForcesOnlyWhatItMay(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		seqs := rapid.SliceOf(rapid.Custom(func(t *rapid.T) model.Sequence {
 			tokens := rapid.SliceOfN(rapid.Int32Range(0, 2), 1, 8).Draw(t, "tokens")
-			return model.Sequence{Tokens: tokens, From: rapid.IntRange(1, len(tokens)).Draw(t, "from")}
+			skip := rapid.OneOf(rapid.Just[[]bool](nil), rapid.SliceOfN(rapid.Bool(), len(tokens), len(tokens))).Draw(t, "skip")
+			return model.Sequence{Tokens: tokens, From: rapid.IntRange(1, len(tokens)).Draw(t, "from"), Skip: skip}
 		})).Draw(t, "seqs")
 		steps, loans := plan(seqs, func(id model.Token) bool { return id != unforcible })
 
@@ -30,6 +31,7 @@ func TestPlanCoversEveryPositionAndForcesOnlyWhatItMay(t *testing.T) {
 			require.GreaterOrEqual(t, s.from, seqs[s.seq].From)
 			require.True(t, s.forced && !slices.Contains(tokens[s.from:s.to], unforcible) || !s.forced && s.to == s.from+1)
 			for at := s.from; at < s.to; at++ {
+				require.False(t, seqs[s.seq].Skips(at))
 				values[place{s.seq, at}] = fmt.Sprint(tokens[:at+1])
 			}
 		}
@@ -40,7 +42,9 @@ func TestPlanCoversEveryPositionAndForcesOnlyWhatItMay(t *testing.T) {
 		}
 		for i, seq := range seqs {
 			for at := seq.From; at < len(seq.Tokens); at++ {
-				require.Equal(t, fmt.Sprint(seq.Tokens[:at+1]), values[place{i, at}])
+				if !seq.Skips(at) {
+					require.Equal(t, fmt.Sprint(seq.Tokens[:at+1]), values[place{i, at}])
+				}
 			}
 		}
 	})
