@@ -11,8 +11,9 @@ import (
 )
 
 type cli struct {
-	Data   string `required:"" help:"An EvalPlus file, or the name humaneval+."`
-	Binary string `default:"bin/exemplar" type:"existingfile" help:"The binary to time."`
+	Data    string `required:"" help:"An EvalPlus file, or the name humaneval+."`
+	Binary  string `default:"bin/exemplar" type:"existingfile" help:"The binary to time."`
+	Network string `env:"EXEMPLAR_NETWORK" type:"existingfile" help:"A network for mlp on a model server. Set the variable, which the command line reads too."`
 
 	Peer  peerCmd  `cmd:"" help:"Time free against one batched request to vLLM."`
 	Table tableCmd `cmd:"" help:"Time every ranker through HTTP and the command line."`
@@ -45,6 +46,11 @@ func (c *cli) run(command *kong.Context) error {
 		return err
 	}
 	defer service.stop()
+	if c.Network != "" {
+		if err := service.activate(ctx, c.Network); err != nil {
+			return err
+		}
+	}
 	command.BindTo(ctx, (*context.Context)(nil))
 	return command.Run(&bench{service, pools, c.Binary})
 }

@@ -63,6 +63,18 @@ func (s *service) stop() {
 	}
 }
 
+// activate makes a network file the service's first, and uses it.
+func (s *service) activate(ctx context.Context, path string) error {
+	file, err := os.ReadFile(path)
+	if err == nil {
+		_, _, err = send(ctx, s.url+"/models/import", file)
+	}
+	if err == nil {
+		_, _, err = send(ctx, s.url+"/models/1/activate", nil)
+	}
+	return err
+}
+
 // rank times one request through HTTP, with the run stored.
 func (s *service) rank(ctx context.Context, req api.RankRequest) (time.Duration, error) {
 	reply, took, err := post(ctx, s.url+"/rank", req)
@@ -80,12 +92,16 @@ func complete(reply []byte) error {
 	return nil
 }
 
-// post times a request from its first byte to the reply's last.
 func post(ctx context.Context, url string, value any) ([]byte, time.Duration, error) {
 	body, err := json.Marshal(value)
 	if err != nil {
 		return nil, 0, err
 	}
+	return send(ctx, url, body)
+}
+
+// send times a request from its first byte to the reply's last.
+func send(ctx context.Context, url string, body []byte) ([]byte, time.Duration, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(body))
 	if err != nil {
 		return nil, 0, err
@@ -98,7 +114,7 @@ func post(ctx context.Context, url string, value any) ([]byte, time.Duration, er
 	}
 	defer resp.Body.Close()
 	reply, err := io.ReadAll(resp.Body)
-	if err == nil && resp.StatusCode != http.StatusOK {
+	if err == nil && resp.StatusCode >= http.StatusMultipleChoices {
 		err = fmt.Errorf("%s: %s: %.300s", url, resp.Status, reply)
 	}
 	return reply, time.Since(start), err

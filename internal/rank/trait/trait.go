@@ -84,14 +84,26 @@ func (t Trait) String() string {
 	return fmt.Sprintf("%s when the result is %s", fact, outcomeNames[t.outcome])
 }
 
+// obscure traits spread the picks, but tell a reader little.
+func (t Trait) obscure() bool {
+	switch t.family {
+	case identity, word, lengthParity:
+		return true
+	case comparison, divisibility:
+		if (t.detail&subjectLength == 0) != (t.detail&otherLength == 0) {
+			return true
+		}
+	}
+	return t.outcome == isOther
+}
+
 // Describe says the first few of the traits in words: two about the arguments,
 // and then two about the result. It leaves out any that narrows another to an
-// outcome, and mere novelty unless that is all.
+// outcome, and the obscure ones unless they are all.
 func Describe(traits []Trait) []string {
 	const each = 2
-	novel := func(t Trait) bool { return t.family == identity || t.family == word }
-	if slices.ContainsFunc(traits, func(t Trait) bool { return !novel(t) }) {
-		traits = slices.DeleteFunc(slices.Clone(traits), novel)
+	if telling := slices.DeleteFunc(slices.Clone(traits), Trait.obscure); len(telling) > 0 {
+		traits = telling
 	}
 	var ofArguments, ofResult []string
 	for _, t := range traits {
