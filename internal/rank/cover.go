@@ -12,6 +12,9 @@ import (
 const (
 	// fade is what is left of a trait's worth each time that it is shown.
 	fade = 0.2
+	// It stops at this share, so that gains settle and a choice of thousands of
+	// cases does not keep computing them again.
+	faded = 1e-6
 	// A trait's worth goes with the share of the pool that lacks it, to this power.
 	rarity = 1.5
 	// A case's worth is divided by its tokens to one of these powers. Tokens
@@ -82,7 +85,7 @@ func (v *cover) gain(c *candidate, worth []float64) float64 {
 
 func (v *cover) show(c *candidate, worth []float64) {
 	for _, f := range v.features[c.Index] {
-		if worth[f] *= fade; int(f) >= len(v.traits) {
+		if worth[f] = max(worth[f]*fade, v.worth[f]*faded); int(f) >= len(v.traits) {
 			worth[f] = 0
 		}
 	}
