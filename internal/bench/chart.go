@@ -41,7 +41,7 @@ func (c *chartCmd) Run(ctx context.Context, b *bench) error {
 	}
 	var ps points
 	for _, cell := range report.Sets[0].Cells {
-		if cell.Limit.Tokens != 128 || cell.Arm == eval.None || cell.Arm == eval.Human || cell.Arm == rank.Given {
+		if cell.Limit.Tokens != 128 || cell.Arm == eval.None || cell.Arm == eval.Human {
 			continue
 		}
 		took, err := b.mean(ctx, b.rank, cell.Arm, c.Pools, report.Options.PoolSize, false)
