@@ -29,6 +29,10 @@ func forcible(piece string) bool {
 	return piece != "" && utf8.ValidString(piece) && !strings.Contains(piece, "\x00") && !isMarker(piece)
 }
 
+// maxForced keeps a request short, since the server decodes a token at a time
+// and a long description would otherwise outlast the time-out.
+const maxForced = 128
+
 // step scores tokens[from:to] of one sequence with one request.
 type step struct {
 	seq, from, to int
@@ -62,7 +66,7 @@ func plan(seqs []model.Sequence, forcible func(model.Token) bool) (steps []step,
 				continue
 			}
 			s := step{seq: i, from: at, to: at + 1, forced: forcible(tokens[at])}
-			for s.forced && s.to < len(tokens) && forcible(tokens[s.to]) && !seqs[i].Skips(s.to) {
+			for s.forced && s.to < min(len(tokens), at+maxForced) && forcible(tokens[s.to]) && !seqs[i].Skips(s.to) {
 				s.to++
 			}
 			steps, at = append(steps, s), s.to
@@ -101,16 +105,16 @@ func (f *forcedScorer) logprobs(ctx context.Context, seqs []model.Sequence) ([][
 
 	steps, loans := plan(seqs, func(id model.Token) bool { return used[id] })
 	// The steps of a sequence go one after another, so that each finds its prefix
-	// in the slot that the last one used. A turn weighs at least a slot's share of
-	// the gate, so that none waits inside the server, where small pools could not
-	// pass large ones.
+	// in the slot that the last one used. A turn weighs the tokens that its slot
+	// reads, and at least a slot's share of the gate, so that none waits inside the
+	// server, where small pools could not pass large ones.
 	var turns []span
 	for i, s := range steps {
 		if i == 0 || s.seq != steps[i-1].seq {
 			turns = append(turns, span{from: i})
 		}
 		last := &turns[len(turns)-1]
-		last.to, last.weight = i+1, max(last.weight, s.to-s.from, f.gate.limit/f.slots)
+		last.to, last.weight = i+1, max(s.to, f.gate.limit/f.slots)
 	}
 	err := f.gate.run(ctx, turns, func(ctx context.Context, turn span) error {
 		for _, s := range steps[turn.from:turn.to] {

@@ -63,6 +63,11 @@ func TestPlanScoresASharedPrefixOnce(t *testing.T) {
 	assert.Equal(t, 50+10*2, scored)
 }
 
+func TestPlanCutsALongRunIntoShortRequests(t *testing.T) {
+	steps, _ := plan([]model.Sequence{{Tokens: make([]model.Token, 2*maxForced+2), From: 1}}, func(model.Token) bool { return true })
+	assert.Equal(t, []step{{0, 1, maxForced + 1, true}, {0, maxForced + 1, 2*maxForced + 1, true}, {0, 2*maxForced + 1, 2*maxForced + 2, true}}, steps)
+}
+
 func TestWhatMayStandInAGrammar(t *testing.T) {
 	for _, piece := range []string{"def", " é", "\n", "<", "[]", "[:]", "<<", ">>>"} {
 		assert.True(t, forcible(piece), "%q", piece)
