@@ -80,6 +80,7 @@ func TestLimitsUnderAMemoryCap(t *testing.T) {
 		{"an unknown field with a long name", "/rank", `{"` + fill("a") + `":1}`, 400},
 		{"a description of 16 MiB", "/rank", request(fill("word "), `"f(1) == 2"`), 200},
 		{"one case of 16 MiB", "/rank", request("d", `"f(1) == '`+fill("7 ")+`'"`), 200},
+		{"one word of 16 MiB", "/rank", request("d", `"f(1) == '`+fill("a")+`'"`), 200},
 		{"one list of millions of values", "/rank", request("d", `{"args":[[`+fill("1,")+`1]],"expected":1}`), 200},
 		{"millions of labels", "/rank", request("d", `{"text":"f(1) == 2","covers":[`+fill(`"a",`)+`"a"]}`), 413},
 		{"millions of examples to train on", "/models", `{"problems":[` + request("d", fill(`"",`)+`""`) + `]}`, 400},

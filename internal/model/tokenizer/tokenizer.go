@@ -18,6 +18,10 @@ import (
 // none stands for a byte that the vocabulary lacks, or a symbol merged away.
 const none model.Token = -1
 
+// maxPiece bounds the memory for merging one piece, which is 32 times its
+// length. A longer run of one kind of character, thousands of tokens, is cut there.
+const maxPiece = 1 << 20
+
 // Tokenizer is safe for concurrent use.
 type Tokenizer struct {
 	// split returns the length of the first piece of a non-empty text. No token
@@ -73,7 +77,7 @@ func (t *Tokenizer) encode(text string, known map[string][]model.Token) []model.
 	}
 	tokens := make([]model.Token, 0, len(text))
 	for text != "" {
-		piece, start := text[:t.split(text)], len(tokens)
+		piece, start := text[:t.split(text[:min(len(text), maxPiece)])], len(tokens)
 		text = text[len(piece):]
 		if len(piece) > 1 {
 			if ids, ok := known[piece]; ok {

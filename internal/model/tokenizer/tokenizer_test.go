@@ -110,7 +110,7 @@ func spell(tok *Tokenizer, text string) string {
 
 func TestLongRunsAndMissingBytes(t *testing.T) {
 	tok := loadSmolLM(t)
-	long := strings.Repeat("a", 1<<17) + strings.Repeat(" ", 1<<17)
+	long := strings.Repeat("é", maxPiece/2+9) + strings.Repeat(" ", 1<<17)
 	require.True(t, long == spell(tok, long))
 	require.Equal(t, "ab", spell(tok, "a\x04\x06\x13\x14\x16\x1db"))
 }

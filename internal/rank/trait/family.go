@@ -48,7 +48,7 @@ var families = [familyCount]struct {
 	smallNumber: {0.6, number("is %d")},
 	magnitude:   {0.7, oneOf("has %s", "no whole part", "1 digit", "2 digits", "3 digits", "4 digits", "5 digits", "6 digits", "7 digits or more")},
 	parity:      {1, oneOf("is %s", "even", "odd")},
-	numberClass: {0.8, oneOf("is %s", "prime", "a square", "a power of two", "an odd composite")},
+	numberClass: {0.8, oneOf("is %s in absolute value", "prime", "a square", "a power of two", "an odd composite")},
 	fraction:    {1, oneOf("%s", "is a whole float", "has a fraction under a half", "ends in .5", "has a fraction over a half")},
 	boundary:    {1, number("is of size %d, within one of a number in the description")},
 

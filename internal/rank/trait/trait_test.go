@@ -22,7 +22,7 @@ func TestTraitsOfCases(t *testing.T) {
 	for text, want := range map[string][]string{
 		"f([]) == 0":                  {"argument 1 is empty", "argument 1 is empty when the result is zero"},
 		"f([3, -1, 3]) == [3, -1, 3]": {"the result is the same as argument 1", "argument 1 is a palindrome", "an item of argument 1 is negative", "argument 1 has its least inside"},
-		"f(17, 2.5) == True":          {"argument 1 is prime", "argument 2 ends in .5", "argument 1 is above argument 2"},
+		"f(17, 2.5) == True":          {"argument 1 is prime in absolute value", "argument 2 ends in .5", "argument 1 is above argument 2"},
 		"f('Ab, c', 'c') == None":     {"argument 1 starts with an upper-case vowel", "argument 1 holds punctuation", "argument 2 comes last in argument 1", "the length of argument 1 is above the length of argument 2"},
 		"f({'a': 1}) == 41":           {"argument 1 is a mapping", "argument 1 has length 1", "the result is of size 41, within one of a number in the description"},
 		"f(n=12, by=4) == math.pi":    {"argument 1 is a multiple of argument 2", "the result is an expression"},
