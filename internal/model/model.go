@@ -71,6 +71,15 @@ var (
 	errSwapped = fmt.Errorf("%w: it changed models during the request; send the request again", ErrUpstream)
 )
 
+// SharedPrefix returns how many tokens a and b have in common at their start.
+func SharedPrefix(a, b []Token) int {
+	n := 0
+	for n < min(len(a), len(b)) && a[n] == b[n] {
+		n++
+	}
+	return n
+}
+
 // LogPerplexity is the mean negative logprob, and zero for no tokens.
 func LogPerplexity(logprobs []float32) float64 {
 	var sum float64

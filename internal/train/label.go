@@ -181,11 +181,7 @@ func tokenize(ctx context.Context, src model.Source, prompts []string, solution 
 	}
 	heads, solved := tokens[:len(prompts)], make([]model.Sequence, len(prompts))
 	for i, whole := range tokens[len(prompts):] {
-		shared := 0
-		for shared < min(len(heads[i]), len(whole)) && heads[i][shared] == whole[shared] {
-			shared++
-		}
-		solved[i] = model.Sequence{Tokens: whole, From: max(shared, 1)}
+		solved[i] = model.Sequence{Tokens: whole, From: max(model.SharedPrefix(heads[i], whole), 1)}
 	}
 	return heads, solved, nil
 }

@@ -56,7 +56,7 @@ func plan(seqs []model.Sequence, forcible func(model.Token) bool) (steps []step,
 		tokens, at := seqs[i].Tokens, seqs[i].From
 		if rank > 0 && seqs[order[rank-1]].From <= at && seqs[order[rank-1]].Skip == nil {
 			lender := order[rank-1]
-			if shared := sharedPrefix(tokens, seqs[lender].Tokens); shared > at {
+			if shared := model.SharedPrefix(tokens, seqs[lender].Tokens); shared > at {
 				loans, at = append(loans, loan{i, lender, shared}), shared
 			}
 		}
@@ -73,14 +73,6 @@ func plan(seqs []model.Sequence, forcible func(model.Token) bool) (steps []step,
 		}
 	}
 	return steps, loans
-}
-
-func sharedPrefix(a, b []model.Token) int {
-	n := 0
-	for n < min(len(a), len(b)) && a[n] == b[n] {
-		n++
-	}
-	return n
 }
 
 func (f *forcedScorer) logprobs(ctx context.Context, seqs []model.Sequence) ([][]float32, error) {

@@ -137,7 +137,7 @@ func (t *vllmTokenizer) tokenize(ctx context.Context, texts []string) ([][]model
 		}
 		for i, owner := range owners {
 			if i > 0 && owners[i-1] == owner {
-				if sharedPrefix(ids[i], t.anchor) < len(t.anchor) {
+				if model.SharedPrefix(ids[i], t.anchor) < len(t.anchor) {
 					return nil, t.nonsense("its tokenizer cannot be made to read special-token text as characters; set --tokenizer")
 				}
 				ids[i] = ids[i][len(t.anchor):]

@@ -146,7 +146,7 @@ func (c *client) tokenizeJoined(ctx context.Context, texts []string, alone func(
 // leading returns what a server puts before a text's tokens: its BOS, if any.
 func (c *client) leading(withSpecial, bare []model.Token) ([]model.Token, error) {
 	for i := range withSpecial {
-		if len(bare) > 0 && sharedPrefix(withSpecial[i:], bare) == len(bare) {
+		if len(bare) > 0 && model.SharedPrefix(withSpecial[i:], bare) == len(bare) {
 			return withSpecial[:i], nil
 		}
 	}
