@@ -53,8 +53,8 @@ func (c *rankCmd) gather(ctx context.Context, notes io.Writer) (*rankInput, erro
 		return nil, errors.New("say what the function should do, with --description or in its docstring")
 	}
 
-	if in.Ranker != "" && !slices.Contains(rank.Rankers(), in.Ranker) {
-		return nil, fmt.Errorf("ranker: must be one of %s", strings.Join(rank.Rankers(), ", "))
+	if err := rank.CheckRanker(in.Ranker); err != nil {
+		return nil, err
 	}
 	req, err := wire.Request(in.RankRequest, time.Now())
 	if err != nil {

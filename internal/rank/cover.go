@@ -85,7 +85,9 @@ func (v *cover) gain(c *candidate, worth []float64) float64 {
 
 func (v *cover) show(c *candidate, worth []float64) {
 	for _, f := range v.features[c.Index] {
-		if worth[f] = max(worth[f]*fade, v.worth[f]*faded); int(f) >= len(v.traits) {
+		if int(f) < len(v.traits) {
+			worth[f] = max(worth[f]*fade, v.worth[f]*faded)
+		} else {
 			worth[f] = 0
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"math/rand/v2"
 	"slices"
-	"strings"
 
 	"exemplar/internal/model"
 )
@@ -37,10 +36,11 @@ func New(cache *model.Cache, networks Networks) *Engine {
 // Rank answers a request. Its own errors are *InvalidError and
 // *ImpossibleError; any other is the model's or the context's.
 func (e *Engine) Rank(ctx context.Context, req Request) (*Result, error) {
+	if err := CheckRanker(req.Ranker); err != nil {
+		return nil, err
+	}
 	req.Ranker = cmp.Or(req.Ranker, Default)
 	switch {
-	case !slices.Contains(Rankers(), req.Ranker):
-		return nil, invalid("ranker", "must be one of %s", strings.Join(Rankers(), ", "))
 	case req.TokenBudget != nil && *req.TokenBudget < 0:
 		return nil, invalid("token_budget", "must not be negative")
 	case req.MaxExamples != nil && *req.MaxExamples < 0:

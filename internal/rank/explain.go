@@ -22,7 +22,7 @@ func (j *job) explain(ctx context.Context, ranked []*candidate) error {
 		}
 	}
 	_, tail := j.builder.Frame()
-	_, _, err := j.score(ctx, cases[:min(len(cases), maxExplained)], j.Deadline, func(ctx context.Context, cases []*candidate, prompts [][]model.Token) error {
+	_, _, err := j.score(ctx, cases[:min(len(cases), maxExplained)], func(ctx context.Context, cases []*candidate, prompts [][]model.Token) error {
 		logprobs, err := j.logprobs(ctx, prompts)
 		if err != nil {
 			return err

@@ -4,6 +4,8 @@ package rank
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"exemplar/internal/prompt"
@@ -30,6 +32,14 @@ const DefaultMaxExamples = 6
 // Rankers lists every ranker's name.
 func Rankers() []string {
 	return []string{Hybrid, Coverage, Free, MLP, Random, Shortest, Given}
+}
+
+// CheckRanker returns an *InvalidError unless name is a ranker's, or empty.
+func CheckRanker(name string) error {
+	if name != "" && !slices.Contains(Rankers(), name) {
+		return invalid("ranker", "must be one of %s", strings.Join(Rankers(), ", "))
+	}
+	return nil
 }
 
 // Request asks for one prompt.

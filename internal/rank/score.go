@@ -85,7 +85,7 @@ func (j *job) scorePool(ctx context.Context, score scorer) error {
 	if !j.Deadline.IsZero() {
 		j.open = newCover(j).byPromise()
 	}
-	tooLong, unscored, err := j.score(ctx, j.open, j.Deadline, score)
+	tooLong, unscored, err := j.score(ctx, j.open, score)
 	if cutBy(ctx, err) == CutByDeadline && !j.Deadline.IsZero() {
 		j.degraded, err = CutByDeadline, nil
 	}
@@ -103,13 +103,13 @@ func (j *job) scorePool(ctx context.Context, score scorer) error {
 
 // score gives the one-example prompts of cases to fn in order, a batch at a
 // time. It returns the cases that exceed the model's context and, with an
-// error, those that it did not reach. A zero deadline is none.
-func (j *job) score(ctx context.Context, cases []*candidate, deadline time.Time, fn scorer) (tooLong, unscored []*candidate, err error) {
+// error, those that it did not reach.
+func (j *job) score(ctx context.Context, cases []*candidate, fn scorer) (tooLong, unscored []*candidate, err error) {
 	defer func(start time.Time) { j.modelTime += time.Since(start) }(time.Now())
 	size := maxBatch
-	if !deadline.IsZero() {
+	if !j.Deadline.IsZero() {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithDeadline(ctx, deadline)
+		ctx, cancel = context.WithDeadline(ctx, j.Deadline)
 		defer cancel()
 		size = firstBatch
 	}
@@ -120,10 +120,10 @@ func (j *job) score(ctx context.Context, cases []*candidate, deadline time.Time,
 			return tooLong, cases, err
 		}
 		tooLong, cases = append(tooLong, over...), cases[len(batch):]
-		if !deadline.IsZero() {
+		if !j.Deadline.IsZero() {
 			// A batch that the deadline cuts is lost, so aim well short of it. The
 			// last one may have come from the cache, so grow by steps.
-			affordable := 0.6 * float64(len(batch)) * time.Until(deadline).Seconds() / time.Since(start).Seconds()
+			affordable := 0.6 * float64(len(batch)) * time.Until(j.Deadline).Seconds() / time.Since(start).Seconds()
 			size = int(max(min(affordable, float64(min(4*size, maxBatch))), 1))
 		}
 	}
