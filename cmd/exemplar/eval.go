@@ -16,8 +16,8 @@ import (
 	"exemplar/internal/app"
 	"exemplar/internal/eval"
 	"exemplar/internal/eval/report"
-	"exemplar/internal/networks"
 	"exemplar/internal/problem"
+	"exemplar/internal/registry"
 )
 
 type evalCmd struct {
@@ -57,7 +57,7 @@ func (c *evalCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	nets, err := networks.Open(c.Network)
+	nets, err := registry.Open(c.Network)
 	if err != nil {
 		return err
 	}

@@ -13,11 +13,11 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"exemplar/internal/apijson"
 	"exemplar/internal/app"
 	"exemplar/internal/model"
-	"exemplar/internal/networks"
 	"exemplar/internal/rank"
-	"exemplar/internal/wire"
+	"exemplar/internal/registry"
 )
 
 type rankCmd struct {
@@ -67,7 +67,7 @@ func (c *rankCmd) run(ctx context.Context, stdout, notes io.Writer) error {
 	if err != nil {
 		return err
 	}
-	nets, err := networks.Open(c.Network)
+	nets, err := registry.Open(c.Network)
 	if err != nil {
 		return fmt.Errorf("--network: %w", err)
 	}
@@ -79,7 +79,7 @@ func (c *rankCmd) run(ctx context.Context, stdout, notes io.Writer) error {
 	defer closeModel()
 
 	started := time.Now()
-	req, err := wire.Request(in.RankRequest, started)
+	req, err := apijson.Request(in.RankRequest, started)
 	if err != nil {
 		return err
 	}
@@ -88,7 +88,7 @@ func (c *rankCmd) run(ctx context.Context, stdout, notes io.Writer) error {
 		return err
 	}
 	if c.JSON {
-		err = json.MarshalWrite(stdout, wire.Response(result, time.Since(started)), jsontext.WithIndent("  "))
+		err = json.MarshalWrite(stdout, apijson.Response(result, time.Since(started)), jsontext.WithIndent("  "))
 		fmt.Fprintln(stdout)
 	} else {
 		_, err = io.WriteString(stdout, result.Prompt)

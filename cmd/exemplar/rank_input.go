@@ -13,10 +13,10 @@ import (
 	"unicode"
 
 	"exemplar/api"
+	"exemplar/internal/apijson"
 	"exemplar/internal/pool"
 	"exemplar/internal/prompt"
 	"exemplar/internal/rank"
-	"exemplar/internal/wire"
 )
 
 // rankInput is a request, and where each of its examples came from.
@@ -56,7 +56,7 @@ func (c *rankCmd) gather(ctx context.Context, notes io.Writer) (*rankInput, erro
 	if err := rank.CheckRanker(in.Ranker); err != nil {
 		return nil, err
 	}
-	req, err := wire.Request(in.RankRequest, time.Now())
+	req, err := apijson.Request(in.RankRequest, time.Now())
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +88,7 @@ func (in *rankInput) readRequest(path string) error {
 	if err != nil {
 		return err
 	}
-	decoded, err := wire.Decode(body, wire.MaxPool)
+	decoded, err := apijson.Decode(body, apijson.MaxPool)
 	if err != nil {
 		if start := strings.TrimSpace(string(body)); start != "" && start[0] != '{' {
 			return fmt.Errorf("%s is not a request, which is a JSON object; a file of cases goes after --examples", path)
@@ -142,10 +142,10 @@ func (in *rankInput) add(path string, file pool.File, notes io.Writer) {
 
 // check names a bad case by its file and line, which the engine does not know.
 func (in *rankInput) check(builder *prompt.Builder) error {
-	if len(in.Examples) > wire.MaxPool {
-		return fmt.Errorf("there are %d cases, and the most is %d", len(in.Examples), wire.MaxPool)
+	if len(in.Examples) > apijson.MaxPool {
+		return fmt.Errorf("there are %d cases, and the most is %d", len(in.Examples), apijson.MaxPool)
 	}
-	req, err := wire.Request(in.RankRequest, time.Now())
+	req, err := apijson.Request(in.RankRequest, time.Now())
 	if err != nil {
 		return err
 	}

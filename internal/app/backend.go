@@ -14,8 +14,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"exemplar/internal/model"
-	"exemplar/internal/networks"
 	"exemplar/internal/rank"
+	"exemplar/internal/registry"
 	"exemplar/internal/server"
 	"exemplar/internal/store"
 )
@@ -55,7 +55,7 @@ func (b *backend) start(ctx context.Context) (server.Backend, error) {
 		return parts, err
 	}
 	var err error
-	if parts.Networks, err = networks.New(pool, cache.Background(), b.log); err != nil {
+	if parts.Networks, err = registry.New(pool, cache.Background(), b.log); err != nil {
 		return parts, err
 	}
 	b.background(ctx, parts.Networks.Run)

@@ -16,9 +16,9 @@ import (
 
 	"exemplar/internal/mlp"
 	"exemplar/internal/model"
-	"exemplar/internal/networks"
 	"exemplar/internal/problem"
 	"exemplar/internal/rank"
+	"exemplar/internal/registry"
 )
 
 // formatVersion changes with the meaning of a Report's JSON.
@@ -158,7 +158,7 @@ func (r run) evaluate(ctx context.Context, data string, problems []problem.Probl
 		case !isUnsuited:
 			return set, err
 		case fitted != nil:
-			nets, set.Network = networks.Fixed(fitted), "mlp uses the network that this run fitted to the train split."
+			nets, set.Network = registry.Fixed(fitted), "mlp uses the network that this run fitted to the train split."
 		default:
 			arms = slices.DeleteFunc(arms, func(arm string) bool { return arm == rank.MLP })
 			set.Network = "mlp was left out: " + unsuited.Reason + "."

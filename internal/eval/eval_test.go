@@ -21,9 +21,9 @@ import (
 	"exemplar/internal/eval/report"
 	"exemplar/internal/model"
 	"exemplar/internal/model/embedded"
-	"exemplar/internal/networks"
 	"exemplar/internal/problem"
 	"exemplar/internal/rank"
+	"exemplar/internal/registry"
 	"exemplar/internal/sandbox"
 )
 
@@ -104,7 +104,7 @@ func TestMeasuresEverythingAndResumes(t *testing.T) {
 	g, asked := generator(t)
 	one, budget := eval.Limit{Count: 1}, eval.Limit{Tokens: 24}
 	opts := eval.Options{Data: []string{problems}, Limits: []eval.Limit{one, budget}, Generator: g, CacheDir: t.TempDir()}
-	found, err := eval.Run(t.Context(), foreign{scorer(t)}, networks.Shipped(), opts)
+	found, err := eval.Run(t.Context(), foreign{scorer(t)}, registry.Shipped(), opts)
 	require.NoError(t, err)
 
 	set := found.Sets[0]
@@ -142,7 +142,7 @@ func TestMeasuresEverythingAndResumes(t *testing.T) {
 
 	// With neither model nor sandbox, all must come from the cache.
 	t.Setenv("PATH", "")
-	again, err := eval.Run(t.Context(), foreign{down{scorer(t)}}, networks.Shipped(), opts)
+	again, err := eval.Run(t.Context(), foreign{down{scorer(t)}}, registry.Shipped(), opts)
 	require.NoError(t, err)
 	want, err := json.Marshal(found, json.Deterministic(true))
 	require.NoError(t, err)
@@ -158,7 +158,7 @@ func TestGeneratesByChatAtThePassLimitsAlone(t *testing.T) {
 	g, asked := generator(t)
 	g.Chat = true
 	one, two := eval.Limit{Count: 1}, eval.Limit{Count: 2}
-	found, err := eval.Run(t.Context(), scorer(t), networks.Shipped(), eval.Options{
+	found, err := eval.Run(t.Context(), scorer(t), registry.Shipped(), eval.Options{
 		Data: []string{problems}, Rankers: []string{rank.Random}, Measures: []eval.Measure{eval.Pass},
 		Limits: []eval.Limit{one}, PassLimits: []eval.Limit{two}, Generator: g,
 	})
@@ -173,7 +173,7 @@ func TestGeneratesByChatAtThePassLimitsAlone(t *testing.T) {
 
 func TestShowsTheHumanExamplesAndLeavesOutAnUnsuitedNetwork(t *testing.T) {
 	limit := eval.Limit{Count: 6}
-	found, err := eval.Run(t.Context(), foreign{scorer(t)}, networks.Shipped(), eval.Options{
+	found, err := eval.Run(t.Context(), foreign{scorer(t)}, registry.Shipped(), eval.Options{
 		Data: []string{"../problem/testdata/evalplus.jsonl"}, Splits: []problem.Split{problem.SplitOf("Sample/clamp")},
 		Rankers: []string{rank.Given}, Measures: []eval.Measure{eval.NearMiss}, Limits: []eval.Limit{limit},
 	})
@@ -184,7 +184,7 @@ func TestShowsTheHumanExamplesAndLeavesOutAnUnsuitedNetwork(t *testing.T) {
 	assert.Equal(t, []int{0, 1}, human.Selected)
 	assert.InDelta(t, 100, human.Values[eval.NearMiss], 1e-9)
 
-	found, err = eval.Run(t.Context(), foreign{scorer(t)}, networks.Shipped(), eval.Options{
+	found, err = eval.Run(t.Context(), foreign{scorer(t)}, registry.Shipped(), eval.Options{
 		Data: []string{problems}, Rankers: []string{rank.MLP}, Measures: []eval.Measure{eval.NearMiss}, Limits: []eval.Limit{limit},
 	})
 	require.NoError(t, err)
@@ -209,11 +209,11 @@ func TestRefusesWhatItCannotMeasure(t *testing.T) {
 		if opts.Data == nil {
 			opts.Data = []string{problems}
 		}
-		_, err := eval.Run(t.Context(), down{scorer(t)}, networks.Shipped(), opts)
+		_, err := eval.Run(t.Context(), down{scorer(t)}, registry.Shipped(), opts)
 		assert.ErrorContains(t, err, want)
 	}
 
 	t.Setenv("PATH", "")
-	_, err = eval.Run(t.Context(), scorer(t), networks.Shipped(), eval.Options{Data: []string{problems}})
+	_, err = eval.Run(t.Context(), scorer(t), registry.Shipped(), eval.Options{Data: []string{problems}})
 	assert.ErrorIs(t, err, sandbox.ErrUnavailable)
 }

@@ -18,8 +18,8 @@ import (
 	"golang.org/x/text/transform"
 
 	"exemplar/api"
+	"exemplar/internal/apijson"
 	"exemplar/internal/prompt"
-	"exemplar/internal/wire"
 )
 
 // Target is the function whose cases are wanted. Without a name every case is
@@ -104,9 +104,9 @@ func Load(path string) ([]byte, error) {
 		}
 		defer in.Close()
 	}
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), wire.MaxBody+1))
-	if err == nil && len(data) > wire.MaxBody {
-		return nil, fmt.Errorf("%s: it is larger than %d MiB", path, wire.MaxBody>>20)
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), apijson.MaxBody+1))
+	if err == nil && len(data) > apijson.MaxBody {
+		return nil, fmt.Errorf("%s: it is larger than %d MiB", path, apijson.MaxBody>>20)
 	}
 	return data, err
 }

@@ -14,8 +14,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
+	"exemplar/internal/apijson"
 	"exemplar/internal/prompt"
-	"exemplar/internal/wire"
 )
 
 const clip = "def clip(text: str, width: float) -> str:"
@@ -117,7 +117,7 @@ func TestMistakesNameTheirCause(t *testing.T) {
 		{"t.json", "[\n{\"n\": 1,}]", "line 2 is not valid JSON"},
 		{"t.json", "[[1, 2]]", "line 1: a case must be"},
 		{"t.txt", "f('caf\xe9') == 1", "not UTF-8"},
-		{"t.txt", strings.Repeat("\n", wire.MaxBody+1), "larger than 16 MiB"},
+		{"t.txt", strings.Repeat("\n", apijson.MaxBody+1), "larger than 16 MiB"},
 		{"t.csv", "n,expected\n" + strings.Repeat("1,2\n", maxRecords+1), "more than 100000 rows"},
 		{"t.json", "[" + strings.Repeat(`"",`, maxRecords) + `""]`, "more than 100000 rows"},
 		{"t.xlsx", "PK", "save the cases as CSV"},

@@ -18,7 +18,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"exemplar/internal/download"
+	"exemplar/internal/diskcache"
 	"exemplar/internal/prompt"
 	"exemplar/internal/rank"
 )
@@ -107,7 +107,7 @@ func fetch(ctx context.Context, pathOrName string, opts Options) ([]byte, error)
 	}
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, cmp.Or(opts.releases, "https://github.com/evalplus")+"/"+release, nil)
 	if err == nil {
-		err = download.File(req, path, nil)
+		err = diskcache.File(req, path, nil)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("download %s: %w; fetch it another way and give its path", pathOrName, err)

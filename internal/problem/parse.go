@@ -14,7 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"exemplar/api"
-	"exemplar/internal/wire"
+	"exemplar/internal/apijson"
 )
 
 // Parse reads the user's own problems from JSON Lines. It runs no code, and its
@@ -84,19 +84,19 @@ func parseOwn(line []byte) (Problem, error) {
 		Examples    []api.Example `json:"examples"`
 		Solution    string        `json:"solution"`
 	}
-	if len(line) > wire.MaxBody {
-		return Problem{}, fmt.Errorf("is longer than %d MiB", wire.MaxBody>>20)
+	if len(line) > apijson.MaxBody {
+		return Problem{}, fmt.Errorf("is longer than %d MiB", apijson.MaxBody>>20)
 	}
-	if err := wire.Unmarshal(line, &in); err != nil {
+	if err := apijson.Unmarshal(line, &in); err != nil {
 		return Problem{}, fmt.Errorf("%w (each line is one JSON object with description, signature, examples and solution, and may have id and language)", err)
 	}
-	if len(in.Examples) == 0 || len(in.Examples) > wire.MaxPool {
-		return Problem{}, fmt.Errorf("examples: must hold from 1 to %d cases", wire.MaxPool)
+	if len(in.Examples) == 0 || len(in.Examples) > apijson.MaxPool {
+		return Problem{}, fmt.Errorf("examples: must hold from 1 to %d cases", apijson.MaxPool)
 	}
 	if strings.TrimSpace(in.Solution) == "" {
 		return Problem{}, errors.New("solution: is empty")
 	}
-	req, err := wire.Request(api.RankRequest{
+	req, err := apijson.Request(api.RankRequest{
 		Description: in.Description, Signature: in.Signature, Language: in.Language, Examples: in.Examples,
 	}, time.Time{})
 	if err != nil {

@@ -19,14 +19,14 @@ import (
 	"go.opentelemetry.io/otel/trace/noop"
 
 	"exemplar/api"
+	"exemplar/internal/apijson"
 	"exemplar/internal/model"
 	"exemplar/internal/model/embedded"
-	"exemplar/internal/networks"
 	"exemplar/internal/rank"
+	"exemplar/internal/registry"
 	"exemplar/internal/server"
 	"exemplar/internal/store"
 	"exemplar/internal/store/storetest"
-	"exemplar/internal/wire"
 )
 
 var scorer = sync.OnceValues(func() (*embedded.Scorer, error) { return embedded.Open(context.Background(), "", nil) })
@@ -97,7 +97,7 @@ func start(t *testing.T, adjust ...func(*server.Options)) service {
 	runs, err := store.New(t.Context(), pool, store.Options{SpoolDir: t.TempDir(), SpoolBytes: 4096, Logger: log, Registerer: reg})
 	require.NoError(t, err)
 	cache := model.NewCache(s.model, 1<<24, reg)
-	nets, err := networks.New(pool, cache.Background(), log)
+	nets, err := registry.New(pool, cache.Background(), log)
 	require.NoError(t, err)
 	var jobs sync.WaitGroup
 	jobs.Go(func() { nets.Run(t.Context()) })
@@ -105,7 +105,7 @@ func start(t *testing.T, adjust ...func(*server.Options)) service {
 
 	opts := server.Options{
 		Limits: server.Limits{
-			MaxBody: wire.MaxBody, MaxBytesInFlight: wire.MaxBody, MaxPool: wire.MaxPool, MaxRequests: 16, Timeout: 5 * time.Minute,
+			MaxBody: apijson.MaxBody, MaxBytesInFlight: apijson.MaxBody, MaxPool: apijson.MaxPool, MaxRequests: 16, Timeout: 5 * time.Minute,
 		},
 		Readiness: func() (api.Readiness, error) { return api.Readiness{Status: api.ReadinessStatusReady}, nil },
 		Page:      http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "page") }),

@@ -13,10 +13,10 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"exemplar/api"
-	"exemplar/internal/networks"
+	"exemplar/internal/apijson"
 	"exemplar/internal/problem"
+	"exemplar/internal/registry"
 	"exemplar/internal/train"
-	"exemplar/internal/wire"
 )
 
 // ListModels returns the tenant's networks.
@@ -70,7 +70,7 @@ func (s *Server) ExportModel(w http.ResponseWriter, r *http.Request, version api
 
 // ImportModel stores a network's file.
 func (s *Server) ImportModel(w http.ResponseWriter, r *http.Request) {
-	var n networks.Network
+	var n registry.Network
 	file, err := readBody(r)
 	if err == nil {
 		n, err = s.backend.Networks.Import(r.Context(), callOf(r).tenant, file)
@@ -80,7 +80,7 @@ func (s *Server) ImportModel(w http.ResponseWriter, r *http.Request) {
 
 // TrainModel queues a training.
 func (s *Server) TrainModel(w http.ResponseWriter, r *http.Request) {
-	var n networks.Network
+	var n registry.Network
 	training, err := s.readTraining(r)
 	if err == nil {
 		n, err = s.backend.Networks.Train(r.Context(), callOf(r).tenant, training)
@@ -88,15 +88,15 @@ func (s *Server) TrainModel(w http.ResponseWriter, r *http.Request) {
 	s.reply(w, r, http.StatusAccepted, describe(n), err)
 }
 
-func (s *Server) readTraining(r *http.Request) (networks.Training, error) {
+func (s *Server) readTraining(r *http.Request) (registry.Training, error) {
 	var in struct {
 		api.Training
 		Problems jsontext.Value `json:"problems"` // decoded one at a time, to stop at the limit
 	}
 	if err := readJSON(r, &in); err != nil {
-		return networks.Training{}, err
+		return registry.Training{}, err
 	}
-	t := networks.Training{Label: in.Label, Seed: in.Seed}
+	t := registry.Training{Label: in.Label, Seed: in.Seed}
 	var err error
 	switch kind := in.Problems.Kind(); {
 	case in.FromRuns && (len(in.Problems) == 0 || kind == 'n'):
@@ -117,8 +117,8 @@ func readProblems(array jsontext.Value) ([]problem.Problem, error) {
 	var problems []problem.Problem
 	dec := jsontext.NewDecoder(bytes.NewBuffer(array))
 	for _, err := dec.ReadToken(); err == nil && dec.PeekKind() != ']'; {
-		if len(problems) == networks.MaxProblems {
-			return nil, &wire.TooLargeError{Field: "problems", Reason: fmt.Sprintf("holds more than %d; send fewer", networks.MaxProblems)}
+		if len(problems) == registry.MaxProblems {
+			return nil, &apijson.TooLargeError{Field: "problems", Reason: fmt.Sprintf("holds more than %d; send fewer", registry.MaxProblems)}
 		}
 		line, err := dec.ReadValue()
 		if err != nil {
@@ -136,13 +136,13 @@ func readProblems(array jsontext.Value) ([]problem.Problem, error) {
 	return problems, nil
 }
 
-func (s *Server) addSolvedRuns(ctx context.Context, tenant string, t *networks.Training) error {
-	return s.backend.Store.EachSolved(ctx, tenant, networks.MaxRuns, func(run api.Run) error {
-		in, err := wire.Decode(run.Request, math.MaxInt)
+func (s *Server) addSolvedRuns(ctx context.Context, tenant string, t *registry.Training) error {
+	return s.backend.Store.EachSolved(ctx, tenant, registry.MaxRuns, func(run api.Run) error {
+		in, err := apijson.Decode(run.Request, math.MaxInt)
 		if err != nil {
 			return err
 		}
-		req, err := wire.Request(in.RankRequest, time.Time{})
+		req, err := apijson.Request(in.RankRequest, time.Time{})
 		if err == nil && run.Feedback != nil {
 			t.AddSolved(req, run.Feedback.Solution)
 		}
@@ -150,7 +150,7 @@ func (s *Server) addSolvedRuns(ctx context.Context, tenant string, t *networks.T
 	})
 }
 
-func describe(n networks.Network) api.Model {
+func describe(n registry.Network) api.Model {
 	m := api.Model{
 		Version: n.Version, Status: api.ModelStatus(n.Status), Active: n.Active, Embedding: n.Embedding,
 		Problems: n.Problems, Labelled: n.Labelled, Failure: n.Failure, CreatedAt: n.CreatedAt, FinishedAt: n.FinishedAt,

@@ -17,7 +17,7 @@ import (
 	"go.opentelemetry.io/otel/propagation"
 	"go.opentelemetry.io/otel/trace"
 
-	"exemplar/internal/wire"
+	"exemplar/internal/apijson"
 )
 
 // writeTimeout is how long a caller may take to read a reply.
@@ -105,7 +105,7 @@ func (s *Server) observe(next http.Handler) http.Handler {
 // clients read no reply until then, and would see only a reset connection.
 func (s *Server) discardBody(w http.ResponseWriter, r *http.Request) {
 	if r.Header.Get("Expect") == "" && http.NewResponseController(w).Flush() == nil {
-		_, _ = io.CopyN(io.Discard, r.Body, 8*max(s.opts.Limits.MaxBody, wire.MaxBody))
+		_, _ = io.CopyN(io.Discard, r.Body, 8*max(s.opts.Limits.MaxBody, apijson.MaxBody))
 	}
 }
 
@@ -125,7 +125,7 @@ func (s *Server) record(ctx context.Context, c *call) {
 
 	attrs := []slog.Attr{
 		slog.String("request_id", c.id), slog.String("route", c.route), slog.Int("status", c.status),
-		slog.Float64("ms", wire.Millis(elapsed)), slog.String("tenant", c.tenant), slog.String("ranker", c.ranker),
+		slog.Float64("ms", apijson.Millis(elapsed)), slog.String("tenant", c.tenant), slog.String("ranker", c.ranker),
 	}
 	if sc := span.SpanContext(); sc.HasTraceID() {
 		attrs = append(attrs, slog.String("trace_id", sc.TraceID().String()))

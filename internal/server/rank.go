@@ -10,9 +10,9 @@ import (
 	"go.opentelemetry.io/otel/attribute"
 
 	"exemplar/api"
+	"exemplar/internal/apijson"
 	"exemplar/internal/rank"
 	"exemplar/internal/store"
-	"exemplar/internal/wire"
 )
 
 // What the work after ranking is allowed, besides the store's measured time:
@@ -34,11 +34,11 @@ func (s *Server) rank(r *http.Request) (*api.RankResponse, error) {
 	if err != nil {
 		return nil, err
 	}
-	in, err := wire.Decode(body, s.opts.Limits.MaxPool)
+	in, err := apijson.Decode(body, s.opts.Limits.MaxPool)
 	if err != nil {
 		return nil, err
 	}
-	req, err := wire.Request(in.RankRequest, c.arrived)
+	req, err := apijson.Request(in.RankRequest, c.arrived)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +61,7 @@ func (s *Server) rank(r *http.Request) (*api.RankResponse, error) {
 		return nil, err
 	}
 	ranked := time.Now()
-	reply := wire.Response(res, ranked.Sub(c.arrived))
+	reply := apijson.Response(res, ranked.Sub(c.arrived))
 	observe := func(stage string, d time.Duration) {
 		s.metrics.stage.WithLabelValues(c.ranker, stage).Observe(d.Seconds())
 	}
@@ -77,11 +77,11 @@ func (s *Server) rank(r *http.Request) (*api.RankResponse, error) {
 		if err != nil {
 			return nil, err
 		}
-		reply.TimingsMs.Store = wire.Millis(took)
+		reply.TimingsMs.Store = apijson.Millis(took)
 		observe("store", took)
 	}
 	total := time.Since(c.arrived)
-	reply.TimingsMs.Total = wire.Millis(total)
+	reply.TimingsMs.Total = apijson.Millis(total)
 	observe("decode", decoded.Sub(c.arrived))
 	observe("rank", ranked.Sub(decoded))
 	observe("model", res.ModelTime)
@@ -110,7 +110,7 @@ func (s *Server) choose(ctx context.Context, req rank.Request) (*rank.Result, er
 		span.SetAttributes(
 			attribute.Int("exemplar.examples", len(req.Examples)),
 			attribute.Int("exemplar.scored_tokens", res.ScoredTokens),
-			attribute.Float64("exemplar.model_ms", wire.Millis(res.ModelTime)),
+			attribute.Float64("exemplar.model_ms", apijson.Millis(res.ModelTime)),
 			attribute.String("exemplar.degraded", res.Degraded))
 	}
 	return res, err

@@ -12,11 +12,11 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"exemplar/api"
+	"exemplar/internal/apijson"
 	"exemplar/internal/model"
-	"exemplar/internal/networks"
 	"exemplar/internal/rank"
+	"exemplar/internal/registry"
 	"exemplar/internal/store"
-	"exemplar/internal/wire"
 )
 
 // statusHungUp is nginx's code for a caller that left. Only logs and metrics see it.
@@ -42,11 +42,11 @@ func classify(err error) (status int, detail string) {
 	switch {
 	case is[*rank.InvalidError](err):
 		return http.StatusBadRequest, err.Error()
-	case errors.Is(err, store.ErrNotFound), errors.Is(err, networks.ErrNotFound):
+	case errors.Is(err, store.ErrNotFound), errors.Is(err, registry.ErrNotFound):
 		return http.StatusNotFound, err.Error()
-	case is[*networks.ConflictError](err):
+	case is[*registry.ConflictError](err):
 		return http.StatusConflict, err.Error()
-	case is[*wire.TooLargeError](err):
+	case is[*apijson.TooLargeError](err):
 		return http.StatusRequestEntityTooLarge, err.Error()
 	case is[*rank.ImpossibleError](err):
 		return http.StatusUnprocessableEntity, err.Error()

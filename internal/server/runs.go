@@ -7,7 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"exemplar/api"
-	"exemplar/internal/wire"
+	"exemplar/internal/apijson"
 )
 
 const defaultPage, largestPage = 50, 200
@@ -75,5 +75,5 @@ func readJSON(r *http.Request, v any) error {
 	if err != nil {
 		return err
 	}
-	return wire.Unmarshal(body, v)
+	return apijson.Unmarshal(body, v)
 }

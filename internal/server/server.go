@@ -19,8 +19,8 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"exemplar/api"
-	"exemplar/internal/networks"
 	"exemplar/internal/rank"
+	"exemplar/internal/registry"
 	"exemplar/internal/store"
 )
 
@@ -56,7 +56,7 @@ type Options struct {
 type Backend struct {
 	Engine   *rank.Engine
 	Store    *store.Store
-	Networks *networks.Store
+	Networks *registry.Store
 }
 
 // Server is an http.Handler. Probes, metrics and the page work from the start,
@@ -156,7 +156,7 @@ func (s *Server) badParameter(w http.ResponseWriter, r *http.Request, err error)
 		s.wrongMethod(w, r)
 		return
 	case e.ParamName == "version":
-		err = networks.ErrNotFound
+		err = registry.ErrNotFound
 	case e.ParamName == "cursor":
 		err = refuse(http.StatusBadRequest, "cursor: must be the next_cursor of the page before")
 	default:

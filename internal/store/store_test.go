@@ -15,8 +15,8 @@ import (
 	"pgregory.net/rapid"
 
 	"exemplar/api"
+	"exemplar/internal/apijson"
 	"exemplar/internal/store/storetest"
-	"exemplar/internal/wire"
 )
 
 func open(t *testing.T, url string, opts Options) *Store {
@@ -39,7 +39,7 @@ func open(t *testing.T, url string, opts Options) *Store {
 func newRun(t require.TestingT, tenant, description string, texts ...string) NewRun {
 	body, err := json.Marshal(map[string]any{"description": description, "examples": texts, "seed": 1})
 	require.NoError(t, err)
-	in, err := wire.Decode(body, wire.MaxPool)
+	in, err := apijson.Decode(body, apijson.MaxPool)
 	require.NoError(t, err)
 	reply := api.RankResponse{
 		RunID: uuid.Must(uuid.NewV7()), Ranker: "given", Prompt: description, Selected: []int{}, Ranking: []api.Entry{},

@@ -15,7 +15,7 @@ import (
 	"regexp"
 	"strings"
 
-	"exemplar/internal/download"
+	"exemplar/internal/diskcache"
 )
 
 var repoName = regexp.MustCompile(`^(\w[\w.-]*/\w[\w.-]*)(?:@(\w[\w.-]*))?$`)
@@ -73,7 +73,7 @@ func (r *Repo) File(ctx context.Context, name string) (string, error) {
 	if token := os.Getenv("HF_TOKEN"); token != "" {
 		req.Header.Set("Authorization", "Bearer "+token)
 	}
-	if err := download.File(req, path, r.progress); err != nil {
+	if err := diskcache.File(req, path, r.progress); err != nil {
 		return "", fmt.Errorf("download %s of %s: %w", name, r.Name, err)
 	}
 	return path, nil

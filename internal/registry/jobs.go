@@ -1,4 +1,4 @@
-package networks
+package registry
 
 import (
 	"bytes"
@@ -12,8 +12,8 @@ import (
 	"github.com/riverqueue/river"
 
 	"exemplar/internal/model"
-	"exemplar/internal/networks/internal/queries"
 	"exemplar/internal/problem"
+	"exemplar/internal/registry/internal/queries"
 	"exemplar/internal/train"
 )
 

@@ -1,4 +1,4 @@
-package networks
+package registry
 
 import (
 	"context"
@@ -12,7 +12,7 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
 	"exemplar/internal/model"
-	"exemplar/internal/networks/internal/queries"
+	"exemplar/internal/registry/internal/queries"
 )
 
 const (

@@ -1,5 +1,5 @@
-// Package download saves a file from the web, whole or not at all.
-package download
+// Package diskcache saves a file from the web, whole or not at all.
+package diskcache
 
 import (
 	"errors"

@@ -1,6 +1,6 @@
-// Package wire translates between the JSON of POST /rank and the ranking
+// Package apijson translates between the JSON of POST /rank and the ranking
 // engine's types, for the server and the command line alike.
-package wire
+package apijson
 
 import (
 	"cmp"

@@ -1,6 +1,6 @@
-// Package networks keeps each tenant's networks for the `mlp` ranker in
+// Package registry keeps each tenant's networks for the `mlp` ranker in
 // Postgres, and trains new ones as jobs that any replica may take.
-package networks
+package registry
 
 //go:generate sqlc generate -f internal/queries/sqlc.yaml
 
@@ -16,8 +16,8 @@ import (
 	"github.com/riverqueue/river"
 
 	"exemplar/internal/model"
-	"exemplar/internal/networks/internal/queries"
 	"exemplar/internal/rank"
+	"exemplar/internal/registry/internal/queries"
 )
 
 // Store is the networks of all tenants, as one replica sees them.

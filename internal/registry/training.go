@@ -1,4 +1,4 @@
-package networks
+package registry
 
 import (
 	"bytes"
@@ -10,9 +10,9 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
-	"exemplar/internal/networks/internal/queries"
 	"exemplar/internal/problem"
 	"exemplar/internal/rank"
+	"exemplar/internal/registry/internal/queries"
 	"exemplar/internal/train"
 )
 

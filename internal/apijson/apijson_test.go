@@ -1,4 +1,4 @@
-package wire_test
+package apijson_test
 
 import (
 	stdjson "encoding/json"
@@ -13,19 +13,19 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"exemplar/api"
+	"exemplar/internal/apijson"
 	"exemplar/internal/prompt"
 	"exemplar/internal/rank"
-	"exemplar/internal/wire"
 )
 
 const maxPool = 4
 
 func parse(body string) (rank.Request, error) {
-	in, err := wire.Decode([]byte(body), maxPool)
+	in, err := apijson.Decode([]byte(body), maxPool)
 	if err != nil {
 		return rank.Request{}, err
 	}
-	return wire.Request(in.RankRequest, time.Unix(0, 0))
+	return apijson.Request(in.RankRequest, time.Unix(0, 0))
 }
 
 const full = `{"description": "d", "signature": "def f(x):", "language": "python",
@@ -109,19 +109,19 @@ func TestMistakesNameTheirPlace(t *testing.T) {
 
 func TestDecodingStopsAtThePoolLimit(t *testing.T) {
 	_, err := parse(`{"examples": ["1", "2", "3", "4", "5", never read`)
-	assert.ErrorAs(t, err, new(*wire.TooLargeError))
+	assert.ErrorAs(t, err, new(*apijson.TooLargeError))
 	assert.ErrorContains(t, err, "more than 4 examples")
 
 	_, err = parse(`{"examples": [{"covers": ["a"]}, {"covers": [` + strings.Repeat(`"a",`, 999_999) + `"a"]}]}`)
 	assert.ErrorContains(t, err, "more than 1000000 labels")
 
 	var other []api.Example
-	err = wire.Unmarshal([]byte("["+strings.Repeat(`"",`, wire.MaxPool+1)), &other)
-	assert.ErrorAs(t, err, new(*wire.TooLargeError))
+	err = apijson.Unmarshal([]byte("["+strings.Repeat(`"",`, apijson.MaxPool+1)), &other)
+	assert.ErrorAs(t, err, new(*apijson.TooLargeError))
 }
 
 func TestAReplyShowsNullScoresAndEmptyLists(t *testing.T) {
-	reply, err := json.Marshal(wire.Response(&rank.Result{
+	reply, err := json.Marshal(apijson.Response(&rank.Result{
 		Ranker: "free", Degraded: rank.CutByDeadline, Ranking: []rank.Entry{{Text: "t", Status: rank.Unscored}},
 	}, 1500*time.Microsecond))
 	require.NoError(t, err)
@@ -134,14 +134,14 @@ func TestAReplyShowsNullScoresAndEmptyLists(t *testing.T) {
 func FuzzDecode(f *testing.F) {
 	f.Add(full)
 	f.Fuzz(func(t *testing.T, body string) {
-		in, err := wire.Decode([]byte(body), maxPool)
+		in, err := apijson.Decode([]byte(body), maxPool)
 		if err != nil {
-			require.True(t, errors.As(err, new(*rank.InvalidError)) || errors.As(err, new(*wire.TooLargeError)), err)
+			require.True(t, errors.As(err, new(*rank.InvalidError)) || errors.As(err, new(*apijson.TooLargeError)), err)
 			return
 		}
 		var pool []jsontext.Value
 		require.NoError(t, json.Unmarshal([]byte(body[in.PoolStart:in.PoolEnd]), &pool))
 		require.Len(t, in.Examples, len(pool))
-		_, _ = wire.Request(in.RankRequest, time.Time{})
+		_, _ = apijson.Request(in.RankRequest, time.Time{})
 	})
 }

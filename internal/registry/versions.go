@@ -1,4 +1,4 @@
-package networks
+package registry
 
 import (
 	"bytes"
@@ -12,8 +12,8 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"exemplar/internal/mlp"
-	"exemplar/internal/networks/internal/queries"
 	"exemplar/internal/rank"
+	"exemplar/internal/registry/internal/queries"
 	"exemplar/internal/train"
 )
 
