@@ -3,7 +3,7 @@ export PATH := $(CURDIR)/bin:$(CURDIR)/internal/web/node_modules/.bin:$(PATH)
 export RAPID_SEED ?= 1
 
 TAGS := deploy,live,proof,toolchains
-PYTHON_GROUPS := internal/pool/python internal/problem/python examples/python examples/durations/durations.py \
+PYTHON_GROUPS := internal/pool/python internal/eval/dataset/python examples/python examples/durations/durations.py \
 	internal/model/embedded/testdata internal/model/remote/testdata
 FUZZTIME ?= 10s
 

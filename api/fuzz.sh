@@ -20,5 +20,5 @@ url=${url##*\"}
 key='Authorization: Bearer key'
 
 # A network to find, since no generated training is good enough to make one.
-curl -sSf -o /dev/null -H "$key" --data-binary "@$api/../internal/registry/shipped.mlp" "$url/models/import"
+curl -sSf -o /dev/null -H "$key" --data-binary "@$api/../internal/mlp/builtin.mlp" "$url/models/import"
 schemathesis --config-file "$api/schemathesis.toml" run "$api/openapi.yaml" --url "$url" --header "$key" "$@"

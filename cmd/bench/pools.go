@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"exemplar/api"
+	"exemplar/internal/diskcache"
+	"exemplar/internal/eval/dataset"
 	"exemplar/internal/problem"
 )
 
@@ -17,11 +19,11 @@ const longDescription = 2200 // bytes
 type pools []problem.Problem
 
 func loadPools(ctx context.Context, data string) (pools, error) {
-	cache, err := problem.DefaultCacheDir()
+	cache, err := diskcache.ResultsDir()
 	if err != nil {
 		return nil, err
 	}
-	problems, err := problem.Load(ctx, data, problem.Options{CacheDir: cache, Splits: []problem.Split{problem.Test}})
+	problems, err := dataset.Load(ctx, data, dataset.Options{CacheDir: cache, Splits: []problem.Split{problem.Test}})
 	if err == nil && len(problems) == 0 {
 		err = fmt.Errorf("%s has no test problems", data)
 	}

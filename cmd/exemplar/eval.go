@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"exemplar/internal/app"
+	"exemplar/internal/diskcache"
 	"exemplar/internal/eval"
 	"exemplar/internal/eval/report"
 	"exemplar/internal/problem"
@@ -70,8 +70,7 @@ func (c *evalCmd) Run(ctx context.Context) error {
 	if err := os.MkdirAll(c.Out, 0o755); err != nil {
 		return fmt.Errorf("--out: %w", err)
 	}
-	log := slog.New(slog.NewTextHandler(progress, &slog.HandlerOptions{Level: slog.LevelWarn}))
-	src, closeModel, err := app.OpenModel(ctx, c.ModelOptions, log, nil, progress)
+	src, closeModel, err := openModel(ctx, c.ModelOptions, progress)
 	if err != nil {
 		return err
 	}
@@ -113,7 +112,7 @@ func (c *evalCmd) options(progress io.Writer) (opts eval.Options, err error) {
 		}
 	}
 	if opts.CacheDir == "" {
-		if opts.CacheDir, err = problem.DefaultCacheDir(); err != nil {
+		if opts.CacheDir, err = diskcache.ResultsDir(); err != nil {
 			return opts, fmt.Errorf("%w; give --cache-dir", err)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"log/slog"
 	"os"
 	"strings"
 	"time"
@@ -71,8 +70,7 @@ func (c *rankCmd) run(ctx context.Context, stdout, notes io.Writer) error {
 	if err != nil {
 		return fmt.Errorf("--network: %w", err)
 	}
-	log := slog.New(slog.NewTextHandler(notes, &slog.HandlerOptions{Level: slog.LevelError}))
-	src, closeModel, err := app.OpenModel(ctx, c.ModelOptions, log, nil, notes)
+	src, closeModel, err := openModel(ctx, c.ModelOptions, notes)
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"log/slog"
 	"maps"
 	"os"
 	"path/filepath"
@@ -15,6 +14,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"exemplar/internal/app"
+	"exemplar/internal/diskcache"
+	"exemplar/internal/eval/dataset"
 	"exemplar/internal/model"
 	"exemplar/internal/problem"
 	"exemplar/internal/train"
@@ -45,7 +46,7 @@ func (c *trainCmd) run(ctx context.Context, stdout, progress io.Writer) (err err
 		return err
 	}
 	if c.CacheDir == "" {
-		if c.CacheDir, err = problem.DefaultCacheDir(); err != nil {
+		if c.CacheDir, err = diskcache.ResultsDir(); err != nil {
 			return fmt.Errorf("%w; give --cache-dir", err)
 		}
 	}
@@ -53,13 +54,12 @@ func (c *trainCmd) run(ctx context.Context, stdout, progress io.Writer) (err err
 	if err != nil {
 		return err
 	}
-	log := slog.New(slog.NewTextHandler(progress, &slog.HandlerOptions{Level: slog.LevelWarn}))
-	src, closeModel, err := app.OpenModel(ctx, c.ModelOptions, log, nil, progress)
+	src, closeModel, err := openModel(ctx, c.ModelOptions, progress)
 	if err != nil {
 		return err
 	}
 	defer closeModel()
-	labelled, err := c.label(ctx, src, problems, progress)
+	labelled, err := c.label(ctx, diskcache.Scores{Source: src, Dir: c.CacheDir}, problems, progress)
 	if err != nil {
 		return err
 	}
@@ -96,7 +96,7 @@ func (c *trainCmd) load(ctx context.Context, progress io.Writer) ([]problem.Prob
 	var all []problem.Problem
 	fileOf := map[string]string{}
 	for _, name := range c.Problems {
-		problems, err := problem.Load(ctx, name, problem.Options{
+		problems, err := dataset.Load(ctx, name, dataset.Options{
 			CacheDir: c.CacheDir, MaxProblems: int(c.MaxProblems), PoolSize: int(c.PoolSize), Seed: c.Seed,
 			Progress: func(int) { _ = bar.Add(1) },
 		})
@@ -120,12 +120,12 @@ func (c *trainCmd) label(ctx context.Context, src model.Source, problems []probl
 	}
 	bar := trainBar(progress, "labelling", len(problems))
 	defer func() { _ = bar.Exit() }()
-	dir, labelled := train.Dir(filepath.Join(c.CacheDir, "labels")), make([]train.Labelled, len(problems))
+	labelled := make([]train.Labelled, len(problems))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(labelsAtOnce)
 	for i, p := range problems {
 		group.Go(func() (err error) {
-			if labelled[i], err = dir.Label(ctx, src, p); err != nil {
+			if labelled[i], err = train.Label(ctx, src, p); err != nil {
 				return fmt.Errorf("problem %q: %w; run the same command again to resume", p.ID, err)
 			}
 			_ = bar.Add(1)

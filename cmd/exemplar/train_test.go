@@ -40,9 +40,9 @@ func TestTrainWritesANetworkAndKeepsItsLabels(t *testing.T) {
 	network, err := mlp.Read(bytes.NewReader(file))
 	require.NoError(t, err)
 	assert.Equal(t, 576, network.Width())
-	labels, err := os.ReadDir(filepath.Join(c.CacheDir, "labels"))
+	labels, err := filepath.Glob(filepath.Join(c.CacheDir, "*.json"))
 	require.NoError(t, err)
-	assert.Len(t, labels, 5)
+	assert.Len(t, labels, 10, "the logprobs and the states of each problem")
 }
 
 func TestTrainFindsMistakesBeforeItLoadsAModel(t *testing.T) {

@@ -14,6 +14,8 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/sync/errgroup"
 
+	"exemplar/internal/diskcache"
+	"exemplar/internal/eval/dataset"
 	"exemplar/internal/mlp"
 	"exemplar/internal/model"
 	"exemplar/internal/problem"
@@ -68,7 +70,7 @@ func Run(ctx context.Context, src model.Source, nets rank.Networks, opts Options
 	if err != nil {
 		return nil, err
 	}
-	r := run{Options: opts, src: remembered{src, opts.CacheDir}, info: info}
+	r := run{Options: opts, src: diskcache.Scores{Source: src, Dir: opts.CacheDir}, info: info}
 	report := &Report{Version: formatVersion, Scorer: info.Name, Options: opts}
 	if r.measures(Pass) {
 		if report.Generator, err = r.Generator.connect(ctx); err != nil {
@@ -103,7 +105,7 @@ func setName(data string) string {
 // load returns the problems to measure, once their solutions have passed the
 // cases that the measures rely on.
 func (r run) load(ctx context.Context, data string) ([]problem.Problem, error) {
-	problems, err := r.read(ctx, data, problem.Options{Splits: r.Splits, MaxProblems: r.Problems, PoolSize: r.PoolSize})
+	problems, err := r.read(ctx, data, dataset.Options{Splits: r.Splits, MaxProblems: r.Problems, PoolSize: r.PoolSize})
 	if err != nil {
 		return nil, err
 	}
@@ -118,11 +120,11 @@ func (r run) load(ctx context.Context, data string) ([]problem.Problem, error) {
 		if !r.measures(Pass) {
 			p.Judged = nil
 		}
-		return about(p, p.Verify(ctx, r.CacheDir))
+		return about(p, dataset.Verify(ctx, r.CacheDir, p))
 	})
 }
 
-func (r run) read(ctx context.Context, data string, opts problem.Options) ([]problem.Problem, error) {
+func (r run) read(ctx context.Context, data string, opts dataset.Options) ([]problem.Problem, error) {
 	bar := r.bar(setName(data)+": reading", 1)
 	defer fmt.Fprintln(r.Progress)
 	opts.CacheDir, opts.Seed, opts.HoldOut = r.CacheDir, r.Seed, true
@@ -130,7 +132,7 @@ func (r run) read(ctx context.Context, data string, opts problem.Options) ([]pro
 		bar.ChangeMax(total)
 		_ = bar.Add(1)
 	}
-	return problem.Load(ctx, data, opts)
+	return dataset.Load(ctx, data, opts)
 }
 
 func (r run) evaluate(ctx context.Context, data string, problems []problem.Problem, nets rank.Networks) (set Set, err error) {

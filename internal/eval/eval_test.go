@@ -18,13 +18,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"exemplar/internal/eval"
+	"exemplar/internal/eval/dataset/sandbox"
 	"exemplar/internal/eval/report"
 	"exemplar/internal/model"
 	"exemplar/internal/model/embedded"
 	"exemplar/internal/problem"
 	"exemplar/internal/rank"
 	"exemplar/internal/registry"
-	"exemplar/internal/sandbox"
 )
 
 // problems has one problem to train on, one to validate on and two to test on.
@@ -174,7 +174,7 @@ func TestGeneratesByChatAtThePassLimitsAlone(t *testing.T) {
 func TestShowsTheHumanExamplesAndLeavesOutAnUnsuitedNetwork(t *testing.T) {
 	limit := eval.Limit{Count: 6}
 	found, err := eval.Run(t.Context(), foreign{scorer(t)}, registry.Shipped(), eval.Options{
-		Data: []string{"../problem/testdata/evalplus.jsonl"}, Splits: []problem.Split{problem.SplitOf("Sample/clamp")},
+		Data: []string{"dataset/testdata/evalplus.jsonl"}, Splits: []problem.Split{problem.SplitOf("Sample/clamp")},
 		Rankers: []string{rank.Given}, Measures: []eval.Measure{eval.NearMiss}, Limits: []eval.Limit{limit},
 	})
 	require.NoError(t, err)

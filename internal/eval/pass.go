@@ -8,8 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"exemplar/internal/diskcache"
+	"exemplar/internal/eval/dataset"
 	"exemplar/internal/problem"
-	"exemplar/internal/problem/memo"
 	"exemplar/internal/prompt"
 )
 
@@ -43,7 +44,7 @@ func (r run) generate(ctx context.Context, name string, problems []problem.Probl
 		text, err := a.prompt(g.Chat)
 		if err == nil {
 			key := []any{g.URL, g.Model, g.Chat, g.MaxTokens, text}
-			a.reply, err = memo.Do(r.CacheDir, key, func() (reply, error) { return g.complete(ctx, text) })
+			a.reply, err = diskcache.Memo(r.CacheDir, key, func() (reply, error) { return g.complete(ctx, text) })
 		}
 		return about(a.p, err)
 	})
@@ -63,7 +64,7 @@ func (r run) generate(ctx context.Context, name string, problems []problem.Probl
 		if err != nil {
 			return err
 		}
-		passed, err := a.p.Passes(ctx, r.CacheDir, source)
+		passed, err := dataset.Passes(ctx, r.CacheDir, a.p, source)
 		for _, t := range a.trials {
 			if t.Values[Pass] = 0; passed {
 				t.Values[Pass] = 100

@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"exemplar/internal/eval/dataset"
 	"exemplar/internal/mlp"
 	"exemplar/internal/problem"
 	"exemplar/internal/prompt"
@@ -74,7 +75,7 @@ type studied struct {
 
 // study also returns the network that it fitted to the train split, or nil.
 func (r run) study(ctx context.Context, data string) (*Study, *mlp.Network, error) {
-	problems, err := r.read(ctx, data, problem.Options{MaxProblems: r.SingleProblems, PoolSize: r.SinglePoolSize})
+	problems, err := r.read(ctx, data, dataset.Options{MaxProblems: r.SingleProblems, PoolSize: r.SinglePoolSize})
 	if err != nil {
 		return nil, nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"exemplar/internal/eval/dataset"
 	"exemplar/internal/problem"
 	"exemplar/internal/prompt"
 	"exemplar/internal/rank"
@@ -94,7 +95,7 @@ func (r run) try(ctx context.Context, engine *rank.Engine, p problem.Problem, ar
 	}
 
 	if r.measures(NearMiss) {
-		misses, err := p.NearMisses(ctx, r.CacheDir, r.Seed)
+		misses, err := dataset.NearMisses(ctx, r.CacheDir, p, r.Seed)
 		if err == nil && len(misses) > 0 {
 			result.NearMisses, err = len(misses), c.ruleOut(ctx, result.Trials, misses)
 		}
@@ -108,7 +109,7 @@ func (r run) try(ctx context.Context, engine *rank.Engine, p problem.Problem, ar
 	return result, err
 }
 
-func (c chooser) ruleOut(ctx context.Context, trials []Trial, misses []problem.NearMiss) error {
+func (c chooser) ruleOut(ctx context.Context, trials []Trial, misses []dataset.NearMiss) error {
 	for _, t := range trials {
 		caught, draws := contradicted(t, misses), 1
 		for ; t.Arm == rank.Random && draws < randomDraws; draws++ {
@@ -123,7 +124,7 @@ func (c chooser) ruleOut(ctx context.Context, trials []Trial, misses []problem.N
 	return nil
 }
 
-func contradicted(t Trial, misses []problem.NearMiss) (n int) {
+func contradicted(t Trial, misses []dataset.NearMiss) (n int) {
 	for _, miss := range misses {
 		fails := miss.Pool
 		if t.Arm == Human {

@@ -1,100 +1,53 @@
 package problem
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"exemplar/api"
 	"exemplar/internal/apijson"
+	"exemplar/internal/prompt"
 )
 
-// Parse reads the user's own problems from JSON Lines. It runs no code, and its
-// errors name the line and quote none of it.
-func Parse(data []byte) ([]Problem, error) {
-	rows, err := readRows(data)
-	if err != nil {
-		return nil, err
-	}
-	problems := make([]Problem, len(rows))
-	for i, r := range rows {
-		if r.evalPlus != nil {
-			return nil, fmt.Errorf("line %d: is an EvalPlus row, whose outputs only come from running it; use `exemplar train`", r.line)
-		}
-		problems[i] = r.Problem
-	}
-	return problems, nil
+// record is a problem as JSON. One with a release, a package or drafts is a
+// real test suite.
+type record struct {
+	ID          string        `json:"id"`
+	Package     string        `json:"package"`
+	Release     string        `json:"release"`
+	Description string        `json:"description"`
+	Signature   string        `json:"signature"`
+	Language    string        `json:"language"`
+	Examples    []api.Example `json:"examples"`
+	Solution    string        `json:"solution"`
+	Drafts      []Draft       `json:"drafts"`
+	// Imports is source text, or a list of its lines.
+	Imports jsontext.Value `json:"imports"`
 }
 
-// row is one line of a file. An EvalPlus row has only its ID until it is run.
-type row struct {
-	Problem
-	line     int
-	evalPlus []byte
-}
-
-// taskID spots an EvalPlus row, which Python writes and need not be strict JSON.
-var taskID = regexp.MustCompile(`"task_id": ?"([^"]+)"`)
-
-func readRows(data []byte) ([]row, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return nil, err
-	}
-	var rows []row
-	lineOf := map[string]int{}
-	number := 0
-	for line := range bytes.Lines(data) {
-		number++
-		if len(bytes.TrimSpace(line)) == 0 {
-			continue
-		}
-		r := row{line: number}
-		if id := taskID.FindSubmatch(line); id != nil && bytes.Contains(line, []byte(`"base_input":`)) {
-			r.ID, r.evalPlus = string(id[1]), line
-		} else if r.Problem, err = parseOwn(line); err != nil {
-			return nil, fmt.Errorf("line %d: %w", number, err)
-		}
-		if first, taken := lineOf[r.ID]; taken {
-			return nil, fmt.Errorf("line %d: is the same problem as line %d; remove it, or give each its own id", number, first)
-		}
-		lineOf[r.ID] = number
-		rows = append(rows, r)
-	}
-	if len(rows) == 0 {
-		return nil, errors.New("there are no problems in it")
-	}
-	return rows, nil
-}
-
-func parseOwn(line []byte) (Problem, error) {
-	var in struct {
-		ID          string        `json:"id"`
-		Description string        `json:"description"`
-		Signature   string        `json:"signature"`
-		Language    string        `json:"language"`
-		Examples    []api.Example `json:"examples"`
-		Solution    string        `json:"solution"`
-	}
-	if len(line) > apijson.MaxBody {
+// Parse reads one problem from a JSON object. It runs no code, and its errors
+// quote none.
+func Parse(object []byte) (Problem, error) {
+	if len(object) > apijson.MaxBody {
 		return Problem{}, fmt.Errorf("is longer than %d MiB", apijson.MaxBody>>20)
 	}
-	if err := apijson.Unmarshal(line, &in); err != nil {
-		return Problem{}, fmt.Errorf("%w (each line is one JSON object with description, signature, examples and solution, and may have id and language)", err)
+	var in record
+	if err := apijson.Unmarshal(object, &in); err != nil {
+		return Problem{}, fmt.Errorf("%w (a problem is one JSON object with description, signature, examples, and solution or drafts)", err)
 	}
-	if len(in.Examples) == 0 || len(in.Examples) > apijson.MaxPool {
-		return Problem{}, fmt.Errorf("examples: must hold from 1 to %d cases", apijson.MaxPool)
+	if err := in.check(); err != nil {
+		return Problem{}, err
 	}
-	if strings.TrimSpace(in.Solution) == "" {
-		return Problem{}, errors.New("solution: is empty")
+	imports, err := in.imports()
+	if err != nil {
+		return Problem{}, err
 	}
 	req, err := apijson.Request(api.RankRequest{
 		Description: in.Description, Signature: in.Signature, Language: in.Language, Examples: in.Examples,
@@ -102,23 +55,55 @@ func parseOwn(line []byte) (Problem, error) {
 	if err != nil {
 		return Problem{}, err
 	}
-	// Without an id, a problem keeps its split wherever it moves in the file.
-	sum := sha256.Sum256([]byte(in.Signature + "\n" + in.Description))
-	p := Problem{ID: cmp.Or(in.ID, fmt.Sprintf("%x", sum[:6])), Spec: req.Spec, Pool: req.Examples}
+	p := Problem{ID: cmp.Or(in.ID, IDOf(req.Spec)), Spec: req.Spec, Pool: req.Examples, Drafts: in.Drafts}
+	if in.isSuite() {
+		p.WholeSuite = true
+		p.Package = cmp.Or(in.Package, p.ID[:max(0, strings.LastIndexByte(p.ID, '/'))], in.Release)
+	}
+	p = p.withImports(imports)
 	if _, err := p.Cases(p.Pool); err != nil {
 		return Problem{}, err
 	}
-	return p.solvedBy(in.Solution), nil
+	return p.SolvedBy(in.Solution), nil
 }
 
-// solvedBy sets the solution, and puts its imports above the signature.
-func (p Problem) solvedBy(solution string) Problem {
-	var imports string
-	if imports, p.Solution = continuation(p.Spec, solution); imports != "" {
-		if !strings.Contains(p.Spec.Signature, "def ") {
-			p.Spec.Signature = "def " + p.Spec.Signature
-		}
-		p.Spec.Signature = imports + "\n\n" + p.Spec.Signature
+// IDOf names a problem that has no id, so that it keeps its split wherever it
+// moves in a file.
+func IDOf(spec prompt.Spec) string {
+	sum := sha256.Sum256([]byte(spec.Signature + "\n" + spec.Description))
+	return fmt.Sprintf("%x", sum[:6])
+}
+
+func (r record) isSuite() bool { return r.Package != "" || r.Release != "" || r.Drafts != nil }
+
+func (r record) check() error {
+	if len(r.Examples) == 0 || len(r.Examples) > apijson.MaxPool {
+		return fmt.Errorf("examples: must hold from 1 to %d cases", apijson.MaxPool)
 	}
-	return p
+	if !r.isSuite() && strings.TrimSpace(r.Solution) == "" {
+		return errors.New("solution: is empty; give it, or drafts")
+	}
+	for i, draft := range r.Drafts {
+		if len(draft.Failed) == 0 {
+			return fmt.Errorf("drafts[%d].failed: is empty, and a draft is a program that fails a case", i)
+		}
+		for index := range draft.Failed {
+			if index < 0 || index >= len(r.Examples) {
+				return fmt.Errorf("drafts[%d].failed: has the key %d, and the examples run from 0 to %d", i, index, len(r.Examples)-1)
+			}
+		}
+	}
+	return nil
+}
+
+func (r record) imports() (string, error) {
+	var text string
+	if len(r.Imports) == 0 || json.Unmarshal(r.Imports, &text) == nil {
+		return text, nil
+	}
+	var lines []string
+	if json.Unmarshal(r.Imports, &lines) != nil {
+		return "", errors.New("imports: must be text, or a list of lines")
+	}
+	return strings.Join(lines, "\n"), nil
 }

@@ -2,13 +2,11 @@ package problem
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
 	"exemplar/internal/prompt"
@@ -18,50 +16,67 @@ import (
 const ownLine = `{"description": "Invert é.", "signature": "def inv(n):", "solution": "return 1 / n", "examples": ["inv(1) == 1.0",` +
 	`{"input": "inv(2)", "output": "0.5"}, {"args": [4], "expected": 0.25}, {"args": [0], "raises": "ArithmeticError"}, "inv(9) < 1"]}`
 
-func TestParseReadsFilesAsSavedAndNeedsNoSandbox(t *testing.T) {
-	t.Setenv("PATH", "")
-	want, err := Parse([]byte(ownLine))
-	require.NoError(t, err)
-	require.Len(t, want, 1)
-	assert.Equal(t, "    return 1 / n\n", want[0].Solution)
-	assert.Len(t, want[0].Pool, 5)
-
-	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(ownLine)
-	require.NoError(t, err)
-	for _, saved := range []string{"\ufeff" + ownLine, "\r\n" + ownLine + "\r\n \r\n", wide} {
-		got, err := Parse([]byte(saved))
-		require.NoError(t, err)
-		assert.Equal(t, want, got)
-	}
-}
-
 func TestParseNamesTheCause(t *testing.T) {
-	benchmark, err := os.ReadFile("testdata/evalplus.jsonl")
-	require.NoError(t, err)
 	with := func(old, replacement string) string { return strings.Replace(ownLine, old, replacement, 1) }
 	for text, want := range map[string]string{
-		"\n":                        "no problems",
-		ownLine + "\n\n" + ownLine:  "line 3: is the same problem as line 1",
-		"[" + ownLine + "]":         "each line is one JSON object",
-		with("solution", "answer"):  "line 1: answer: is not a known field",
-		with("return 1 / n", " "):   "solution: is empty",
-		with("Invert é.", ""):       "description: is empty",
-		with(`"inv(9) < 1"`, `" "`): "examples[4]",
-		string(benchmark):           "line 1: is an EvalPlus row",
+		"[" + ownLine + "]":                               "one JSON object",
+		with("solution", "answer"):                        "answer: is not a known field",
+		with("return 1 / n", " "):                         "solution: is empty",
+		with(`"inv(9) < 1"`, `" "`):                       "examples[4]",
+		with("{", `{"imports": 1, `):                      "imports: must be text",
+		with("{", `{"drafts": [{"failed": {"5": ""}}], `): "drafts[0].failed: has the key 5",
+		with("{", `{"drafts": [{"failed": {}}], `):        "drafts[0].failed: is empty",
 	} {
 		_, err := Parse([]byte(text))
 		assert.ErrorContains(t, err, want)
 	}
 }
 
+const suiteLine = `{"id": "@scope/pkg/inv", "release": "pkg-1.0", "description": "Invert.", "signature": "def inv(n):", "imports": ["import math"],
+	"examples": ["inv(1) == 1", "inv(2) == 0.5", "inv(math.inf) == 0"], "drafts": [{"example_tokens": 0, "failed": {"1": "0"}}]}`
+
+func TestParseReadsARealSuite(t *testing.T) {
+	p, err := Parse([]byte(suiteLine))
+	require.NoError(t, err)
+	assert.Equal(t, "@scope/pkg", p.Group())
+	assert.Equal(t, "import math\n\n\ndef inv(n):", p.Spec.Signature)
+	assert.Empty(t, p.Solution)
+	assert.Equal(t, []float64{0, 1, 0}, p.Failures())
+
+	p, err = p.HoldOut()
+	require.NoError(t, err)
+	assert.Len(t, p.Pool, 3)
+	assert.Len(t, p.Judged, 3)
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(ownLine))
+	f.Add([]byte(suiteLine))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		problems, _ := Parse(data)
-		for _, p := range problems {
+		if p, err := Parse(data); err == nil {
 			require.NotEmpty(t, p.ID)
-			require.NotEmpty(t, p.Pool)
+			require.NotEmpty(t, p.CutToTrain(2, 0).Pool)
 		}
+	})
+}
+
+func TestCutsKeepFailuresWithTheirCases(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		p := Problem{Drafts: []Draft{{Failed: map[int]string{}}}}
+		for i, failed := range rapid.SliceOfN(rapid.Bool(), 1, 20).Draw(t, "failed") {
+			p.Pool = append(p.Pool, rank.Example{ID: fmt.Sprint(i, failed)})
+			if failed {
+				p.Drafts[0].Failed[i] = p.Pool[i].ID
+			}
+		}
+		n, seed := rapid.IntRange(2, 9).Draw(t, "n"), rapid.Uint64().Draw(t, "seed")
+		for _, cut := range []Problem{p.Cut(n, seed), p.CutToTrain(n, seed)} {
+			require.Len(t, cut.Pool, min(n, len(p.Pool)))
+			for i, e := range cut.Pool {
+				require.Equal(t, strings.HasSuffix(e.ID, "true"), cut.Drafts[0].Failed[i] == e.ID)
+			}
+		}
+		require.GreaterOrEqual(t, len(p.CutToTrain(n, seed).Drafts[0].Failed), min(n/2, len(p.Drafts[0].Failed)))
 	})
 }
 
@@ -98,7 +113,7 @@ func TestHeldOutInputsNeverReachThePool(t *testing.T) {
 			form := rapid.SampledFrom([]string{"f(%d) == 1", "assert f( %d )==1", "f(%d) == g()"}).Draw(t, "form")
 			p.Pool = append(p.Pool, rank.Example{Example: prompt.Example{Text: fmt.Sprintf(form, n)}, ID: fmt.Sprintf("f(%d)", n)})
 		}
-		p, err := p.holdOut()
+		p, err := p.HoldOut()
 		require.NoError(t, err)
 		require.NotEmpty(t, p.Pool)
 		require.NotEmpty(t, p.Judged)
@@ -115,12 +130,12 @@ func TestSamplesAreNestedAndKeepTheirOrder(t *testing.T) {
 	all := []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9}
 	rapid.Check(t, func(t *rapid.T) {
 		n, seed := rapid.IntRange(1, 9).Draw(t, "n"), rapid.String().Draw(t, "seed")
-		few := sample(all, n, seed)
+		few := Sample(all, n, seed)
 		require.Len(t, few, n)
 		require.IsIncreasing(t, few)
-		require.Subset(t, sample(all, n+1, seed), few)
+		require.Subset(t, Sample(all, n+1, seed), few)
 	})
-	assert.NotEqual(t, sample(all, 5, "0"), sample(all, 5, "1"))
+	assert.NotEqual(t, Sample(all, 5, "0"), Sample(all, 5, "1"))
 }
 
 func TestSplitsAreSixtyTwentyTwenty(t *testing.T) {

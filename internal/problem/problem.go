@@ -1,23 +1,25 @@
-// Package problem reads solved problems, from HumanEval+, MBPP+ or the user's
-// own JSON Lines, and runs programs against them in the sandbox.
+// Package problem holds a function to write with its cases, and says how
+// problems are split and sampled. It does no I/O.
 package problem
 
 import (
-	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
-	"slices"
 
 	"exemplar/internal/prompt"
 	"exemplar/internal/rank"
 )
 
-// Problem is a function to write, with cases and a reference solution.
+// Problem is a function to write, with its cases.
 type Problem struct {
-	ID   string
-	Spec prompt.Spec
-	// Solution is what follows the docstring prompt.
+	ID string
+	// Package groups problems that are alike. They share a split, and are
+	// resampled together. It is empty for a problem that stands alone.
+	Package string
+	Spec    prompt.Spec
+	// Solution is what follows the docstring prompt, and empty where it is unknown.
 	Solution string
 	// Pool is what a ranker may choose from.
 	Pool []rank.Example
@@ -29,6 +31,21 @@ type Problem struct {
 	Judged []prompt.Case
 	// Tolerance is the absolute error allowed in floats. Zero means 1e-6.
 	Tolerance float64
+	// WholeSuite says that the pool is a real test suite. A program must pass
+	// all of it, shown cases included, so none is held out.
+	WholeSuite bool
+	Drafts     []Draft
+}
+
+// Draft is a wrong attempt at a problem.
+type Draft struct {
+	// Failed maps the place in the pool of each case that it fails to what it
+	// gave, which is empty where that is unknown.
+	Failed map[int]string `json:"failed"`
+	// Program is empty where it was not kept.
+	Program string `json:"program,omitzero"`
+	// ExampleTokens is how much of the pool its author was shown.
+	ExampleTokens int `json:"example_tokens,omitzero"`
 }
 
 // Split is a share of the problems.
@@ -41,74 +58,14 @@ const (
 	Test       Split = "test"
 )
 
-// SplitOf depends on the id alone. It takes no seed, so that no network, whoever
-// trained it, has met a test problem.
-func SplitOf(id string) Split {
-	sum := sha256.Sum256([]byte(id))
+// Group is the problem's package, or its id if it has none.
+func (p Problem) Group() string { return cmp.Or(p.Package, p.ID) }
+
+// SplitOf depends on a problem's Group alone. It takes no seed, so that no
+// network, whoever trained it, has met a test problem.
+func SplitOf(group string) Split {
+	sum := sha256.Sum256([]byte(group))
 	return [...]Split{Train, Train, Train, Validation, Test}[binary.BigEndian.Uint64(sum[:8])%5]
-}
-
-// Cut returns the problem with a seeded sample of at most n cases of its pool,
-// in their own order. A smaller sample is part of a larger one. Zero keeps all.
-func (p Problem) Cut(n int, seed uint64) Problem {
-	p.Pool = sample(p.Pool, n, fmt.Sprint(seed, " ", p.ID))
-	return p
-}
-
-func sample[T any](all []T, n int, seed string) []T {
-	if n <= 0 || n >= len(all) {
-		return all
-	}
-	order, lots := make([]int, len(all)), make([][sha256.Size]byte, len(all))
-	for i := range all {
-		order[i], lots[i] = i, sha256.Sum256(fmt.Append(nil, seed, " ", i))
-	}
-	slices.SortFunc(order, func(a, b int) int { return bytes.Compare(lots[a][:], lots[b][:]) })
-	slices.Sort(order[:n])
-	kept := make([]T, n)
-	for i := range kept {
-		kept[i] = all[order[i]]
-	}
-	return kept
-}
-
-// holdOut moves two fifths of the pool's inputs to the judged cases.
-func (p Problem) holdOut() (Problem, error) {
-	cases, err := p.Cases(p.Pool)
-	if err != nil {
-		return Problem{}, err
-	}
-	b, err := prompt.New(p.Spec)
-	if err != nil {
-		return Problem{}, err
-	}
-	input := func(c prompt.Case) string {
-		// With one result for all, cases differ by their input alone.
-		if same, err := b.Case(prompt.Example{Input: c.Input, Output: "0"}); err == nil {
-			return same.Key
-		}
-		return c.Key
-	}
-	var inputs []string
-	for _, c := range cases {
-		inputs = append(inputs, input(c))
-	}
-	slices.Sort(inputs)
-	inputs = slices.Compact(inputs)
-	if len(inputs) < 2 {
-		return Problem{}, fmt.Errorf("problem %q needs examples with two different inputs: one to show and one to judge by", p.ID)
-	}
-	held := sample(inputs, max(1, 2*len(inputs)/5), p.ID)
-	all := p.Pool
-	p.Pool = nil
-	for i, c := range cases {
-		if _, found := slices.BinarySearch(held, input(c)); found {
-			p.Judged = append(p.Judged, c)
-		} else {
-			p.Pool = append(p.Pool, all[i])
-		}
-	}
-	return p, nil
 }
 
 // Cases returns the examples as the problem's prompts would show them.

@@ -17,6 +17,32 @@ var (
 	statement = regexp.MustCompile(`(?m)^([ \t]*)[^\s#]`)
 )
 
+// SolvedBy returns the problem with a solution in any form that Continuation
+// takes. The solution's imports go above the signature.
+func (p Problem) SolvedBy(solution string) Problem {
+	if strings.TrimSpace(solution) == "" {
+		return p
+	}
+	imports, text := continuation(p.Spec, solution)
+	p.Solution = text
+	return p.withImports(imports)
+}
+
+func (p Problem) withImports(imports string) Problem {
+	imports = strings.TrimSpace(imports)
+	if imports == "" {
+		return p
+	}
+	if p.IsPython() && !strings.Contains(p.Spec.Signature, "def ") {
+		p.Spec.Signature = "def " + p.Spec.Signature
+	}
+	p.Spec.Signature = imports + "\n\n\n" + p.Spec.Signature
+	return p
+}
+
+// IsPython reports whether the problem is in the one language that can be run.
+func (p Problem) IsPython() bool { return cmp.Or(p.Spec.Language, prompt.Python) == prompt.Python }
+
 // Continuation returns a solution as it would follow the docstring prompt of
 // spec. The solution may be the function's body, at any indentation, or the whole
 // function among its imports and helpers.
@@ -34,7 +60,7 @@ func continuation(spec prompt.Spec, solution string) (imports, text string) {
 	if err != nil || b.Function() == "" {
 		return "", solution
 	}
-	if cmp.Or(spec.Language, prompt.Python) != prompt.Python {
+	if !(Problem{Spec: spec}).IsPython() {
 		lines := strings.Split(b.Render(), "\n")
 		if _, body, whole := strings.Cut(solution, lines[len(lines)-2]); whole {
 			return "", strings.TrimPrefix(body, "\n")
@@ -43,7 +69,7 @@ func continuation(spec prompt.Spec, solution string) (imports, text string) {
 	}
 
 	margin, _, _ := strings.Cut(b.Line(prompt.Case{Text: "x"}), "x")
-	before, _, body, whole := cutFunction(solution, b.Function())
+	before, _, body, whole := CutFunction(solution, b.Function())
 	if !whole {
 		return "", reindent(solution, margin)
 	}
@@ -65,9 +91,9 @@ func continuation(spec prompt.Spec, solution string) (imports, text string) {
 	return imports, text
 }
 
-// cutFunction splits Python source around the head of its last top-level
+// CutFunction splits Python source around the head of its last top-level
 // function of that name.
-func cutFunction(source, name string) (before, head, after string, found bool) {
+func CutFunction(source, name string) (before, head, after string, found bool) {
 	start := strings.LastIndex("\n"+source, "\ndef "+name+"(")
 	start = max(start, strings.LastIndex("\n"+source, "\ndef "+name+" ("))
 	if start < 0 {

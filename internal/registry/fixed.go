@@ -1,9 +1,7 @@
 package registry
 
 import (
-	"bytes"
 	"context"
-	_ "embed" // for the shipped network
 	"fmt"
 	"os"
 	"sync"
@@ -11,11 +9,6 @@ import (
 	"exemplar/internal/mlp"
 	"exemplar/internal/rank"
 )
-
-// docs/training.md gives the command that writes this file.
-//
-//go:embed shipped.mlp
-var shippedFile []byte
 
 // single serves one network to every tenant.
 type single struct {
@@ -30,9 +23,7 @@ func Fixed(n *mlp.Network) rank.Networks {
 
 // Shipped serves the network that was trained for the default model.
 func Shipped() rank.Networks {
-	return single{"the built-in network", sync.OnceValues(func() (*mlp.Network, error) {
-		return mlp.Read(bytes.NewReader(shippedFile))
-	})}
+	return single{"the built-in network", sync.OnceValues(mlp.Builtin)}
 }
 
 // Open serves the network in a file, or the shipped one if path is empty.

@@ -1,8 +1,6 @@
 package registry
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -25,8 +23,7 @@ const (
 func (t *Training) AddSolved(run rank.Request, solution string) {
 	// The solution is scored as a function's body, which only the default template leads up to.
 	spec := prompt.Spec{Description: run.Description, Signature: run.Signature, Language: run.Language}
-	sum := sha256.Sum256([]byte(spec.Signature + "\n" + spec.Description))
-	p := problem.Problem{ID: fmt.Sprintf("%x", sum[:6]), Spec: spec, Solution: problem.Continuation(spec, solution)}
+	p := problem.Problem{ID: problem.IDOf(spec), Spec: spec}.SolvedBy(solution)
 	for _, e := range run.Examples {
 		if len(e.Text)+len(e.Input)+len(e.Output)+len(e.Args)+len(e.Expected)+len(e.Raises) <= maxRunCase {
 			p.Pool = append(p.Pool, rank.Example{Example: e.Example})
@@ -36,5 +33,5 @@ func (t *Training) AddSolved(run rank.Request, solution string) {
 	if known || len(t.Problems) >= MaxRuns || len(p.Pool) < 2 || textSize(p) > MaxProblemText || strings.TrimSpace(p.Solution) == "" {
 		return
 	}
-	t.Problems = append(t.Problems, p.Cut(runPoolSize, uint64(t.Seed)))
+	t.Problems = append(t.Problems, p.CutToTrain(runPoolSize, uint64(t.Seed)))
 }

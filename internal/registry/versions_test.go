@@ -3,6 +3,7 @@ package registry
 import (
 	"bytes"
 	"math"
+	"os"
 	"sync"
 	"testing"
 
@@ -23,6 +24,8 @@ func requireRefusal[E error](t *testing.T, err error, contains string) {
 	require.ErrorContains(t, err, contains)
 }
 
+var shippedFile, _ = os.ReadFile("../mlp/builtin.mlp")
+
 func TestTheShippedNetworkReadsTheDefaultModel(t *testing.T) {
 	t.Parallel()
 	src, err := defaultModel()
@@ -40,7 +43,7 @@ func TestTheShippedNetworkReadsTheDefaultModel(t *testing.T) {
 
 func TestOpen(t *testing.T) {
 	t.Parallel()
-	for path, name := range map[string]string{"": "the built-in network is", "shipped.mlp": "the network is"} {
+	for path, name := range map[string]string{"": "the built-in network is", "../mlp/builtin.mlp": "the network is"} {
 		opened, err := Open(path)
 		require.NoError(t, err)
 		_, err = opened.Active(t.Context(), "", "another model")

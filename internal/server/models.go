@@ -7,7 +7,6 @@ import (
 	"math"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -126,12 +125,12 @@ func readProblems(array jsontext.Value) ([]problem.Problem, error) {
 		}
 		one, err := problem.Parse(line)
 		if err != nil {
-			return nil, refuse(http.StatusBadRequest, "problems[%d]: %s", len(problems), strings.TrimPrefix(err.Error(), "line 1: "))
+			return nil, refuse(http.StatusBadRequest, "problems[%d]: %s", len(problems), err)
 		}
-		if first := slices.IndexFunc(problems, func(p problem.Problem) bool { return p.ID == one[0].ID }); first >= 0 {
+		if first := slices.IndexFunc(problems, func(p problem.Problem) bool { return p.ID == one.ID }); first >= 0 {
 			return nil, refuse(http.StatusBadRequest, "problems[%d]: repeats problems[%d]; remove it, or give each its own id", len(problems), first)
 		}
-		problems = append(problems, one[0])
+		problems = append(problems, one)
 	}
 	return problems, nil
 }

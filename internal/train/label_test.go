@@ -3,8 +3,6 @@ package train
 import (
 	"context"
 	"math"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -12,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"exemplar/internal/diskcache"
 	"exemplar/internal/model"
 	"exemplar/internal/model/embedded"
 	"exemplar/internal/problem"
@@ -116,39 +115,25 @@ func TestLabelRefusesScoresOfTwoModels(t *testing.T) {
 	assert.ErrorIs(t, err, model.ErrNotReady)
 }
 
-func TestDirReusesLabelsOfTheSameWorkOnly(t *testing.T) {
-	dir, src, p := Dir(filepath.Join(t.TempDir(), "new")), watch(t), secretNumber("f(1) > 0")
-	first, err := dir.Label(t.Context(), src, p)
+func TestLabelsComeFromTheDiskCacheForTheSameWorkOnly(t *testing.T) {
+	src, p := watch(t), secretNumber("f(1) > 0")
+	cached := diskcache.Scores{Source: src, Dir: t.TempDir()}
+	first, err := Label(t.Context(), cached, p)
 	require.NoError(t, err)
-	relabels := func() bool {
-		before := src.calls
-		_, err := dir.Label(t.Context(), src, p)
-		require.NoError(t, err)
-		return src.calls > before
-	}
-	again, err := dir.Label(t.Context(), src, p)
+	again, err := Label(t.Context(), cached, p)
 	require.NoError(t, err)
 	assert.Equal(t, first, again)
 	assert.Equal(t, 1, src.calls)
 
-	files, err := filepath.Glob(filepath.Join(string(dir), "*"))
-	require.NoError(t, err)
-	data, err := os.ReadFile(files[0])
-	require.NoError(t, err)
-	require.NoError(t, os.WriteFile(files[0], data[:len(data)-1], 0o600))
-	assert.True(t, relabels(), "a file cut short")
-	assert.False(t, relabels())
-
 	for name, change := range map[string]func(){
-		"model":       func() { src.info.ID += "2" },
-		"embedding":   func() { src.info.Embedding += "2" },
-		"context":     func() { src.info.Context-- },
-		"id":          func() { p.ID += "2" },
-		"description": func() { p.Spec.Description += " Now." },
-		"case":        func() { p.Pool[0].Text += "0" },
-		"solution":    func() { p.Solution += "\n" },
+		"model":    func() { src.info.ID += "2" },
+		"case":     func() { p.Pool[0].Text += "0" },
+		"solution": func() { p.Solution += "\n" },
 	} {
+		before := src.calls
 		change()
-		assert.True(t, relabels(), "another %s", name)
+		_, err := Label(t.Context(), cached, p)
+		require.NoError(t, err)
+		assert.Greater(t, src.calls, before, "another %s", name)
 	}
 }

@@ -1,5 +1,4 @@
-// Package memo keeps slow results on disk, so that an interrupted run resumes.
-package memo
+package diskcache
 
 import (
 	"crypto/sha256"
@@ -11,10 +10,16 @@ import (
 	"github.com/google/renameio/v2"
 )
 
-// Do returns the value kept in dir under key, or computes and keeps it. The key
+// ResultsDir is where commands keep slow results, unless told otherwise.
+func ResultsDir() (string, error) {
+	dir, err := os.UserCacheDir()
+	return filepath.Join(dir, "exemplar", "problems"), err
+}
+
+// Memo returns the value kept in dir under key, or computes and keeps it. The key
 // must hold all that the value depends on; both travel as JSON. An empty dir
 // keeps nothing, a failure is never kept, and a damaged file is computed again.
-func Do[T any](dir string, key any, compute func() (T, error)) (T, error) {
+func Memo[T any](dir string, key any, compute func() (T, error)) (T, error) {
 	if dir == "" {
 		return compute()
 	}
@@ -31,13 +36,13 @@ func Do[T any](dir string, key any, compute func() (T, error)) (T, error) {
 	if err != nil {
 		return value, err
 	}
-	if err := write(path, value); err != nil {
+	if err := writeJSON(path, value); err != nil {
 		return value, fmt.Errorf("cache a result: %w", err)
 	}
 	return value, nil
 }
 
-func write(path string, value any) error {
+func writeJSON(path string, value any) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package problem
+package dataset
 
 import (
 	"cmp"
@@ -13,9 +13,10 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"exemplar/internal/problem/memo"
+	"exemplar/internal/diskcache"
+	"exemplar/internal/eval/dataset/sandbox"
+	"exemplar/internal/problem"
 	"exemplar/internal/prompt"
-	"exemplar/internal/sandbox"
 )
 
 //go:embed python/*.py
@@ -41,7 +42,7 @@ func runPython[T any](ctx context.Context, cacheDir, kind string, job any) (T, e
 	if err != nil {
 		return out, err
 	}
-	return memo.Do(cacheDir, key, func() (T, error) {
+	return diskcache.Memo(cacheDir, key, func() (T, error) {
 		request, err := json.Marshal(map[string]any{"kind": kind, "job": job})
 		if err != nil {
 			return out, err
@@ -65,9 +66,9 @@ type job struct {
 	Seed                   uint64
 }
 
-// job returns a job on the pool and then the human examples.
-func (p Problem) job() (job, error) {
-	if cmp.Or(p.Spec.Language, prompt.Python) != prompt.Python {
+// newJob returns a job on the pool and then the human examples.
+func newJob(p problem.Problem) (job, error) {
+	if !p.IsPython() {
 		return job{}, fmt.Errorf("it is in %s, and only Python can be run; the measures target and single need no running", p.Spec.Language)
 	}
 	b, err := prompt.New(p.Spec)
@@ -83,8 +84,8 @@ func (p Problem) job() (job, error) {
 }
 
 // Passes reports whether a whole program passes every judged case.
-func (p Problem) Passes(ctx context.Context, cacheDir, program string) (bool, error) {
-	j, err := p.job()
+func Passes(ctx context.Context, cacheDir string, p problem.Problem, program string) (bool, error) {
+	j, err := newJob(p)
 	if err != nil {
 		return false, err
 	}
@@ -97,8 +98,8 @@ func (p Problem) Passes(ctx context.Context, cacheDir, program string) (bool, er
 }
 
 // Verify confirms that the solution passes the pool and the judged cases.
-func (p Problem) Verify(ctx context.Context, cacheDir string) error {
-	j, err := p.job()
+func Verify(ctx context.Context, cacheDir string, p problem.Problem) error {
+	j, err := newJob(p)
 	if err != nil {
 		return err
 	}
@@ -121,8 +122,8 @@ type NearMiss struct {
 }
 
 // NearMisses tries up to 64 mutants, drawn with seed, on the pool as it is cut.
-func (p Problem) NearMisses(ctx context.Context, cacheDir string, seed uint64) ([]NearMiss, error) {
-	j, err := p.job()
+func NearMisses(ctx context.Context, cacheDir string, p problem.Problem, seed uint64) ([]NearMiss, error) {
+	j, err := newJob(p)
 	if err != nil {
 		return nil, err
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"exemplar/internal/sandbox"
+	"exemplar/internal/eval/dataset/sandbox"
 )
 
 func limits() sandbox.Limits {

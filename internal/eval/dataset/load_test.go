@@ -1,4 +1,4 @@
-package problem
+package dataset
 
 import (
 	"bytes"
@@ -16,14 +16,15 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"exemplar/internal/eval/dataset/sandbox"
+	"exemplar/internal/problem"
 	"exemplar/internal/prompt"
 	"exemplar/internal/rank"
-	"exemplar/internal/sandbox"
 )
 
 const samples = "testdata/evalplus.jsonl"
 
-func loadSamples(t *testing.T) (clamp, shared, halve Problem) {
+func loadSamples(t *testing.T) (clamp, shared, halve problem.Problem) {
 	problems, err := Load(t.Context(), samples, Options{})
 	require.NoError(t, err)
 	require.Len(t, problems, 3)
@@ -52,7 +53,7 @@ func TestLoadsEvalPlusRows(t *testing.T) {
 
 	assert.NotContains(t, strings.Join(texts(halve.Pool), "\n"), "3000", "too slow to show")
 
-	for _, p := range []Problem{clamp, shared, halve} {
+	for _, p := range []problem.Problem{clamp, shared, halve} {
 		seen := map[string]int{}
 		for _, e := range p.Pool {
 			seen[e.Input]++
@@ -65,7 +66,7 @@ func TestLoadsEvalPlusRows(t *testing.T) {
 			seen[c.Input]++
 			assert.Equal(t, 1, seen[c.Input], c.Input)
 		}
-		assert.NoError(t, p.Verify(t.Context(), ""))
+		assert.NoError(t, Verify(t.Context(), "", p))
 	}
 }
 
@@ -129,7 +130,7 @@ func TestDownloadsOnceAndThenNeedsNoSandbox(t *testing.T) {
 func TestJudge(t *testing.T) {
 	clamp, shared, halve := loadSamples(t)
 	for name, c := range map[string]struct {
-		p       Problem
+		p       problem.Problem
 		program string
 		want    bool
 	}{
@@ -144,7 +145,7 @@ func TestJudge(t *testing.T) {
 		"within tolerance":  {halve, "def halve(n): return n / 2 + 0.005", true},
 		"outside tolerance": {halve, "def halve(n): return n / 2 + 0.02", false},
 	} {
-		got, err := c.p.Passes(t.Context(), "", c.program)
+		got, err := Passes(t.Context(), "", c.p, c.program)
 		require.NoError(t, err, name)
 		assert.Equal(t, c.want, got, name)
 	}
@@ -157,9 +158,9 @@ func TestVerifiesOwnProblemsInEveryForm(t *testing.T) {
 		`return 1 / n if n < 9 else 1`: "inv(9) < 1",
 		`return 1 // n`:                "inv(2) == 0.5",
 	} {
-		problems, err := Parse([]byte(strings.Replace(ownLine, "return 1 / n", solution, 1)))
+		p, err := problem.Parse([]byte(strings.Replace(ownLine, "return 1 / n", solution, 1)))
 		require.NoError(t, err)
-		if err := problems[0].Verify(t.Context(), ""); complaint == "" {
+		if err := Verify(t.Context(), "", p); complaint == "" {
 			assert.NoError(t, err)
 		} else {
 			assert.ErrorContains(t, err, complaint)
@@ -168,13 +169,13 @@ func TestVerifiesOwnProblemsInEveryForm(t *testing.T) {
 }
 
 func TestNearMisses(t *testing.T) {
-	p := Problem{
+	p := problem.Problem{
 		Spec:     prompt.Spec{Description: "Count down to at most 3.", Signature: "LIMIT = 1 + 2\ndef f(n):"},
 		Solution: "    while n > LIMIT:\n        n -= 1\n    return abs(n)\n",
 		Pool:     examples([][2]string{{"f(-1)", "1"}, {"f(0)", "0"}, {"f(1)", "1"}, {"f(2)", "2"}, {"f(3)", "3"}, {"f(4)", "3"}}),
 		Human:    examples([][2]string{{"f(1)", "1"}, {"f(9)", "3"}}),
 	}
-	misses, err := p.NearMisses(t.Context(), "", 0)
+	misses, err := NearMisses(t.Context(), "", p, 0)
 	require.NoError(t, err)
 	assert.Contains(t, misses, NearMiss{Edit: "n > LIMIT -> n >= LIMIT", Pool: []int{4, 5}, Human: []int{1}})
 	assert.Contains(t, misses, NearMiss{Edit: "abs(n) -> n", Pool: []int{0}})

@@ -1,4 +1,4 @@
-package memo_test
+package diskcache_test
 
 import (
 	"os"
@@ -8,17 +8,17 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"exemplar/internal/problem/memo"
+	"exemplar/internal/diskcache"
 )
 
-func TestKeepsOnlyWholeResults(t *testing.T) {
+func TestMemoKeepsOnlyWholeResults(t *testing.T) {
 	dir, calls := filepath.Join(t.TempDir(), "new"), 0
 	get := func(key string) []int {
-		value, err := memo.Do(dir, key, func() ([]int, error) { calls++; return []int{calls}, nil })
+		value, err := diskcache.Memo(dir, key, func() ([]int, error) { calls++; return []int{calls}, nil })
 		require.NoError(t, err)
 		return value
 	}
-	_, err := memo.Do(dir, "a", func() ([]int, error) { return []int{9}, assert.AnError })
+	_, err := diskcache.Memo(dir, "a", func() ([]int, error) { return []int{9}, assert.AnError })
 	require.ErrorIs(t, err, assert.AnError)
 	assert.Equal(t, [][]int{{1}, {2}, {1}}, [][]int{get("a"), get("b"), get("a")})
 

@@ -1,4 +1,6 @@
-package problem
+// Package dataset loads problems, from HumanEval+, MBPP+ or JSON Lines, and runs
+// programs against them in the sandbox.
+package dataset
 
 import (
 	"bytes"
@@ -19,8 +21,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"exemplar/internal/diskcache"
-	"exemplar/internal/prompt"
-	"exemplar/internal/rank"
+	"exemplar/internal/problem"
 )
 
 const maxFileBytes = 512 << 20
@@ -30,7 +31,7 @@ type Options struct {
 	// CacheDir keeps downloads and the outputs of reference solutions.
 	CacheDir string
 	// Splits, unless empty, are the only ones to load.
-	Splits []Split
+	Splits []problem.Split
 	// MaxProblems and PoolSize, unless zero, cut to a sample drawn with Seed.
 	MaxProblems, PoolSize int
 	Seed                  uint64
@@ -44,15 +45,9 @@ type Options struct {
 	releases string
 }
 
-// DefaultCacheDir is in the user's cache folder.
-func DefaultCacheDir() (string, error) {
-	dir, err := os.UserCacheDir()
-	return filepath.Join(dir, "exemplar", "problems"), err
-}
-
 // Load reads a file of JSON Lines, gzipped or not, or downloads "humaneval+" or
 // "mbpp+". It runs the references of EvalPlus rows, and none of the user's own code.
-func Load(ctx context.Context, pathOrName string, opts Options) ([]Problem, error) {
+func Load(ctx context.Context, pathOrName string, opts Options) ([]problem.Problem, error) {
 	data, err := fetch(ctx, pathOrName, opts)
 	if err != nil {
 		return nil, err
@@ -62,11 +57,11 @@ func Load(ctx context.Context, pathOrName string, opts Options) ([]Problem, erro
 		return nil, fmt.Errorf("%s: %w", pathOrName, err)
 	}
 	rows = slices.DeleteFunc(rows, func(r row) bool {
-		return len(opts.Splits) > 0 && !slices.Contains(opts.Splits, SplitOf(r.ID))
+		return len(opts.Splits) > 0 && !slices.Contains(opts.Splits, problem.SplitOf(r.Group()))
 	})
-	rows = sample(rows, opts.MaxProblems, fmt.Sprint(opts.Seed))
+	rows = problem.Sample(rows, opts.MaxProblems, fmt.Sprint(opts.Seed))
 
-	problems := make([]Problem, len(rows))
+	problems := make([]problem.Problem, len(rows))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, r := range rows {
@@ -75,7 +70,7 @@ func Load(ctx context.Context, pathOrName string, opts Options) ([]Problem, erro
 			if r.evalPlus != nil {
 				p, err = r.prepare(ctx, opts.CacheDir)
 			} else if opts.HoldOut {
-				p, err = p.holdOut()
+				p, err = p.HoldOut()
 			}
 			if err != nil {
 				return fmt.Errorf("%s: line %d: %w", pathOrName, r.line, err)
@@ -147,44 +142,4 @@ func readAll(r io.Reader) ([]byte, error) {
 		return nil, fmt.Errorf("is larger than %d MiB", maxFileBytes>>20)
 	}
 	return data, err
-}
-
-// prepare runs an EvalPlus row's reference for the outputs of its pool.
-func (r row) prepare(ctx context.Context, cacheDir string) (Problem, error) {
-	type prepared struct {
-		Name, Description, Source string
-		// HasHead says that the row's prompt shows all that is above the body.
-		HasHead     bool
-		Tolerance   float64
-		Pool, Human [][2]string
-		Judged      []string
-	}
-	out, err := runPython[prepared](ctx, cacheDir, "evalplus", string(r.evalPlus))
-	if err != nil {
-		return Problem{}, err
-	}
-	before, head, body, found := cutFunction(out.Source, out.Name)
-	if !found {
-		return Problem{}, fmt.Errorf("the solution does not define %s", out.Name)
-	}
-	p := Problem{
-		ID: r.ID, Spec: prompt.Spec{Description: out.Description, Signature: head},
-		Pool: examples(out.Pool), Human: examples(out.Human), Tolerance: out.Tolerance,
-	}
-	for _, call := range out.Judged {
-		p.Judged = append(p.Judged, prompt.Case{Input: call})
-	}
-	if out.HasHead {
-		p.Spec.Signature = strings.TrimLeft(before, "\n") + head
-		return p.solvedBy(head + body), nil
-	}
-	return p.solvedBy(out.Source), nil
-}
-
-func examples(pairs [][2]string) []rank.Example {
-	all := make([]rank.Example, len(pairs))
-	for i, pair := range pairs {
-		all[i].Input, all[i].Output = pair[0], pair[1]
-	}
-	return all
 }
