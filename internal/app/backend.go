@@ -4,12 +4,10 @@ import (
 	"context"
 	"io"
 	"log/slog"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/errgroup"
 
@@ -17,7 +15,6 @@ import (
 	"exemplar/internal/rank"
 	"exemplar/internal/registry"
 	"exemplar/internal/server"
-	"exemplar/internal/store"
 )
 
 // lastCall bounds each piece of work that is left for the way out.
@@ -40,7 +37,6 @@ func (b *backend) start(ctx context.Context) (server.Backend, error) {
 	var (
 		parts server.Backend
 		cache *model.Cache
-		pool  *pgxpool.Pool
 	)
 	group, starting := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
@@ -48,14 +44,14 @@ func (b *backend) start(ctx context.Context) (server.Backend, error) {
 		return err
 	})
 	group.Go(func() (err error) {
-		pool, parts.Store, err = b.startStore(starting)
+		parts.Store, err = b.startStore(starting)
 		return err
 	})
 	if err := group.Wait(); err != nil {
 		return parts, err
 	}
 	var err error
-	if parts.Networks, err = registry.New(pool, cache.Background(), b.log); err != nil {
+	if parts.Networks, err = registry.New(parts.Store.Pool(), cache.Background(), b.log); err != nil {
 		return parts, err
 	}
 	b.background(ctx, parts.Networks.Run)
@@ -71,32 +67,6 @@ func (b *backend) startModel(ctx context.Context) (*model.Cache, error) {
 	b.onStop(closeModel)
 	b.background(ctx, func(ctx context.Context) { b.state.watchModel(ctx, src) })
 	return model.NewCache(src, int64(b.opts.CacheSize), b.reg), nil
-}
-
-func (b *backend) startStore(ctx context.Context) (*pgxpool.Pool, *store.Store, error) {
-	pool, closeDatabase, err := openDatabase(ctx, b.opts.DatabaseOptions, b.log, b.progress)
-	if err != nil {
-		return nil, nil, err
-	}
-	b.onStop(closeDatabase)
-	if err := awaitSchema(ctx, pool, b.opts.Migrate, b.state.awaitingDatabase); err != nil {
-		return nil, nil, err
-	}
-	runs, err := store.New(ctx, pool, store.Options{
-		SpoolDir: filepath.Join(b.opts.dataDir(), "spool"), SpoolBytes: int64(b.opts.SpoolSize),
-		Retention: b.opts.Retention, Logger: b.log, Registerer: b.reg,
-	})
-	if err != nil {
-		return nil, nil, err
-	}
-	b.state.awaitingDatabase(nil)
-	b.onStop(func() {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastCall)
-		defer cancel()
-		runs.Close(ctx)
-	})
-	b.background(ctx, runs.Maintain)
-	return pool, runs, nil
 }
 
 // background runs work until its turn comes to stop, which is after the last

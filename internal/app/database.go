@@ -29,6 +29,32 @@ func Migrate(ctx context.Context, o DatabaseOptions, stderr io.Writer) (int, err
 	return store.Migrate(ctx, pool)
 }
 
+func (b *backend) startStore(ctx context.Context) (*store.Store, error) {
+	pool, closeDatabase, err := openDatabase(ctx, b.opts.DatabaseOptions, b.log, b.progress)
+	if err != nil {
+		return nil, err
+	}
+	b.onStop(closeDatabase)
+	if err := awaitSchema(ctx, pool, b.opts.Migrate, b.state.awaitingDatabase); err != nil {
+		return nil, err
+	}
+	runs, err := store.New(ctx, pool, store.Options{
+		SpoolDir: filepath.Join(b.opts.dataDir(), "spool"), SpoolBytes: int64(b.opts.SpoolSize),
+		Retention: b.opts.Retention, Logger: b.log, Registerer: b.reg,
+	})
+	if err != nil {
+		return nil, err
+	}
+	b.state.awaitingDatabase(nil)
+	b.onStop(func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastCall)
+		defer cancel()
+		runs.Close(ctx)
+	})
+	b.background(ctx, runs.Maintain)
+	return runs, nil
+}
+
 // openDatabase returns a pool on the given database, or on a local one that it starts.
 func openDatabase(ctx context.Context, o DatabaseOptions, log *slog.Logger, progress io.Writer) (*pgxpool.Pool, func(), error) {
 	url, stopLocal := o.DatabaseURL, func() {}

@@ -77,11 +77,11 @@ func (s *state) readiness() (api.Readiness, error) {
 	if s.modelErr != nil {
 		ready.Warnings = append(ready.Warnings, "model: "+s.modelErr.Error())
 	}
-	if err := s.store.Health(); errors.Is(err, store.ErrSpoolFull) {
+	warnings, err := s.store.Health()
+	if err != nil {
 		return api.Readiness{}, err
-	} else if err != nil {
-		ready.Warnings = append(ready.Warnings, err.Error()+"; new runs wait in the spool")
 	}
+	ready.Warnings = append(ready.Warnings, warnings...)
 	if ready.Warnings != nil {
 		ready.Status = api.ReadinessStatusDegraded
 	}

@@ -23,9 +23,7 @@ import (
 	"exemplar/internal/model"
 	"exemplar/internal/model/embedded"
 	"exemplar/internal/rank"
-	"exemplar/internal/registry"
 	"exemplar/internal/server"
-	"exemplar/internal/store"
 	"exemplar/internal/store/storetest"
 )
 
@@ -89,19 +87,8 @@ func start(t *testing.T, adjust ...func(*server.Options)) service {
 	s := service{model: &faulty{Source: src}, link: storetest.NewLink(t, storetest.URL(t)), log: &syncBuffer{}}
 	log, reg := slog.New(slog.NewJSONHandler(s.log, nil)), prometheus.NewRegistry()
 
-	pool, err := store.Connect(t.Context(), s.link.URL)
-	require.NoError(t, err)
-	t.Cleanup(pool.Close)
-	_, err = store.Migrate(t.Context(), pool)
-	require.NoError(t, err)
-	runs, err := store.New(t.Context(), pool, store.Options{SpoolDir: t.TempDir(), SpoolBytes: 4096, Logger: log, Registerer: reg})
-	require.NoError(t, err)
 	cache := model.NewCache(s.model, 1<<24, reg)
-	nets, err := registry.New(pool, cache.Background(), log)
-	require.NoError(t, err)
-	var jobs sync.WaitGroup
-	jobs.Go(func() { nets.Run(t.Context()) })
-	t.Cleanup(jobs.Wait)
+	runs, nets := startStore(t, s.link.URL, cache.Background(), log, reg)
 
 	opts := server.Options{
 		Limits: server.Limits{

@@ -25,15 +25,15 @@ func TestRunsWaitOutAnOutage(t *testing.T) {
 			for range 3 {
 				save(t, s, "a", "waits")
 			}
-			assert.ErrorIs(t, s.Health(), ErrUnavailable)
+			assert.True(t, s.down.Load())
 			assert.ErrorIs(t, s.Save(t.Context(), newRun(t, "a", "one too many")), ErrSpoolFull)
-			assert.ErrorIs(t, s.Health(), ErrSpoolFull)
+			assert.ErrorIs(t, unready(s), ErrSpoolFull)
 
 			link.Restore()
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
 			go s.Maintain(ctx)
-			require.Eventually(t, func() bool { return len(s.spool.waiting()) == 0 && s.Health() == nil }, time.Minute, 10*time.Millisecond)
+			require.Eventually(t, func() bool { return len(s.spool.waiting()) == 0 && unready(s) == nil }, time.Minute, 10*time.Millisecond)
 			assert.Equal(t, 3, count(t, s, "runs"))
 			_, bytes := s.spool.usage()
 			assert.Zero(t, bytes)
@@ -89,4 +89,9 @@ func TestTheNextStartTakesOverWhatReplicasLeft(t *testing.T) {
 	assert.Equal(t, 2, count(t, next, "runs"))
 	assert.FileExists(t, damaged+damagedSuffix)
 	assert.NoFileExists(t, partial)
+}
+
+func unready(s *Store) error {
+	_, err := s.Health()
+	return err
 }

@@ -111,16 +111,20 @@ func (s *Store) Close(ctx context.Context) {
 	_ = s.spool.lock.Close()
 }
 
-// Health is nil, ErrUnavailable while runs go to the spool, or ErrSpoolFull.
-func (s *Store) Health() error {
+// Health says what is wrong, in sentences that name no host, user or tenant.
+// The error is not nil while no new run can be stored.
+func (s *Store) Health() (warnings []string, err error) {
 	switch {
 	case !s.down.Load():
-		return nil
+		return nil, nil
 	case s.spool.full.Load():
-		return ErrSpoolFull
+		return nil, ErrSpoolFull
 	}
-	return ErrUnavailable
+	return []string{ErrUnavailable.Error() + "; new runs wait in the spool"}, nil
 }
+
+// Pool returns the store's connections, for the job queue to share.
+func (s *Store) Pool() *pgxpool.Pool { return s.pool }
 
 // Transient reports whether a database error may pass by itself: the server was
 // not reached, or it is starting, stopping, read-only or out of resources.
