@@ -110,6 +110,9 @@ func (c *config) unsupported() error {
 	return nil
 }
 
+// longestSequence leaves room for the token that Embed appends.
+func (c *config) longestSequence() int { return c.Context - 1 }
+
 func (c *config) queryWidth() int { return c.Heads * c.HeadSize }
 func (c *config) keyWidth() int   { return c.KVHeads * c.HeadSize }
 

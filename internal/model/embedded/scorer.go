@@ -7,92 +7,22 @@ package embedded
 import (
 	"context"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 
 	"exemplar/internal/model"
-	"exemplar/internal/model/embedded/kernel"
-	"exemplar/internal/model/hub"
-	"exemplar/internal/model/tokenizer"
 )
-
-// DefaultModel is loaded at defaultRevision, unless another is named.
-const (
-	DefaultModel    = "HuggingFaceTB/SmolLM2-135M-Instruct"
-	defaultRevision = "12fd25f77366fa6b3b4b768ec3050bf629380bac"
-)
-
-// Scorer is a model.Source.
-type Scorer struct {
-	info      model.Info
-	tokenizer *tokenizer.Tokenizer
-	machine   *machine
-}
-
-// Open loads a Llama or Qwen2 model from a folder, "owner/name" or
-// "owner/name@revision"; the empty name is DefaultModel. Files that are not on
-// disk yet are downloaded, with a bar on progress unless that is nil.
-func Open(ctx context.Context, name string, progress io.Writer) (*Scorer, error) {
-	if name == "" || name == DefaultModel {
-		name = DefaultModel + "@" + defaultRevision
-	}
-	repo, err := hub.Open(name, progress)
-	if err != nil {
-		return nil, err
-	}
-	// The small files come first, so that a refusal costs no large download.
-	path, err := repo.File(ctx, "config.json")
-	if err != nil {
-		return nil, err
-	}
-	c, err := readConfig(path)
-	if err != nil {
-		return nil, err
-	}
-	if path, err = repo.File(ctx, "tokenizer.json"); err != nil {
-		return nil, err
-	}
-	tok, err := tokenizer.Load(path)
-	if err != nil {
-		return nil, err
-	}
-	if tok.Size() > c.Vocabulary {
-		return nil, fmt.Errorf("the tokenizer has %d tokens, but the model only %d", tok.Size(), c.Vocabulary)
-	}
-	w, err := loadWeights(ctx, repo, c)
-	if err != nil {
-		return nil, err
-	}
-
-	id := c.Type + "-" + w.fingerprint
-	return &Scorer{
-		info: model.Info{
-			Name: repo.Name, Kind: "embedded", ID: id,
-			Context:   c.Context - 1, // Embed appends a token
-			Embedding: fmt.Sprintf("embedded %s, layer %d of %d", id, c.Layers/2, c.Layers),
-		},
-		tokenizer: tok,
-		machine:   newMachine(c, w, &kernel.Available()[0]),
-	}, nil
-}
-
-// Info implements model.Source.
-func (s *Scorer) Info() model.Info { return s.info }
-
-// Check implements model.Source. A loaded model is always ready.
-func (s *Scorer) Check(context.Context) (model.Info, error) { return s.info, nil }
 
 // Tokenize implements model.Source.
 func (s *Scorer) Tokenize(ctx context.Context, texts []string) ([][]model.Token, error) {
-	return s.tokenizer.EncodeAll(ctx, texts)
+	return s.tokenizer().EncodeAll(ctx, texts)
 }
 
 // Spell implements model.Source.
 func (s *Scorer) Spell(_ context.Context, tokens []model.Token) ([]string, error) {
 	pieces := make([]string, len(tokens))
 	for i, token := range tokens {
-		pieces[i] = s.tokenizer.Spell(token)
+		pieces[i] = s.tokenizer().Spell(token)
 	}
 	return pieces, nil
 }
@@ -110,11 +40,15 @@ func (s *Scorer) Logprobs(ctx context.Context, seqs []model.Sequence) ([][]float
 		// Nothing is predicted from the last token.
 		inputs[i] = seq.Tokens[:max(len(seq.Tokens)-1, 1)]
 	}
+	m, err := s.ready(ctx)
+	if err != nil {
+		return nil, err
+	}
 	t := newTree(inputs)
 	queries := t.queries(seqs)
 	answers, done := make([]float32, len(queries)), 0
-	err := s.machine.run(ctx, t, s.machine.c.Layers, func(tiles []*tile, start int) error {
-		n, err := s.machine.answer(ctx, tiles, start, queries[done:], answers[done:])
+	err = m.run(ctx, t, s.config.Layers, func(tiles []*tile, start int) error {
+		n, err := m.answer(ctx, tiles, start, queries[done:], answers[done:])
 		done += n
 		return err
 	})
@@ -136,7 +70,7 @@ func (s *Scorer) Logprobs(ctx context.Context, seqs []model.Sequence) ([][]float
 // Embed implements model.Source. It returns the middle layer's state at an EOS
 // token appended to each sequence, and computes no layer above that.
 func (s *Scorer) Embed(ctx context.Context, seqs [][]model.Token) ([][]float32, error) {
-	c := s.machine.c
+	c := s.config
 	inputs := make([][]model.Token, len(seqs))
 	for i, tokens := range seqs {
 		if err := s.validate(tokens); err != nil {
@@ -144,9 +78,13 @@ func (s *Scorer) Embed(ctx context.Context, seqs [][]model.Token) ([][]float32, 
 		}
 		inputs[i] = append(slices.Clip(tokens), model.Token(c.EOS))
 	}
+	m, err := s.ready(ctx)
+	if err != nil {
+		return nil, err
+	}
 	t := newTree(inputs)
 	out := make([][]float32, len(seqs))
-	err := s.machine.run(ctx, t, c.Layers/2, func(tiles []*tile, start int) error {
+	err = m.run(ctx, t, c.Layers/2, func(tiles []*tile, start int) error {
 		for i, end := range t.ends {
 			if at := int(end) - start; at >= 0 && at < len(tiles)*lanes {
 				out[i] = make([]float32, c.Hidden)
@@ -164,11 +102,11 @@ func (s *Scorer) Embed(ctx context.Context, seqs [][]model.Token) ([][]float32, 
 }
 
 func (s *Scorer) validate(tokens []model.Token) error {
-	if len(tokens) == 0 || len(tokens) > s.info.Context {
-		return fmt.Errorf("a sequence has %d tokens, but the model takes 1 to %d", len(tokens), s.info.Context)
+	if len(tokens) == 0 || len(tokens) > s.config.longestSequence() {
+		return fmt.Errorf("a sequence has %d tokens, but the model takes 1 to %d", len(tokens), s.config.longestSequence())
 	}
-	if slices.Min(tokens) < 0 || int(slices.Max(tokens)) >= s.machine.c.Vocabulary {
-		return fmt.Errorf("a token lies outside the vocabulary of %d", s.machine.c.Vocabulary)
+	if slices.Min(tokens) < 0 || int(slices.Max(tokens)) >= s.config.Vocabulary {
+		return fmt.Errorf("a token lies outside the vocabulary of %d", s.config.Vocabulary)
 	}
 	return nil
 }

@@ -17,13 +17,19 @@ import (
 
 var openDefault = sync.OnceValues(func() (*Scorer, error) { return Open(context.Background(), "", nil) })
 
+func loaded(t testing.TB, s *Scorer) *machine {
+	m, err := s.ready(t.Context())
+	require.NoError(t, err)
+	return m
+}
+
 // eachSet runs a test on the scorer with each of the CPU's first n kernel sets.
 func eachSet(t *testing.T, s *Scorer, n int, test func(t *testing.T, s *Scorer)) {
 	for _, set := range kernel.Available()[:n] {
 		t.Run(set.Name, func(t *testing.T) {
-			with := *s
-			with.machine = newMachine(s.machine.c, s.machine.w, &set)
-			test(t, &with)
+			with := &Scorer{config: s.config, tokenizer: s.tokenizer}
+			with.machine.Store(newMachine(s.config, loaded(t, s).w, &set))
+			test(t, with)
 		})
 	}
 }
@@ -44,7 +50,7 @@ func matchReference(t *testing.T, s *Scorer, expected []modeltest.Expected) {
 	var withState [][]model.Token
 	var states [][]float32
 	for _, want := range expected {
-		require.Equal(t, want.Tokens, s.tokenizer.Encode(want.Prompt), want.Prompt)
+		require.Equal(t, want.Tokens, s.tokenizer().Encode(want.Prompt), want.Prompt)
 		seqs = append(seqs, model.Sequence{Tokens: want.Tokens, From: 1})
 		if want.State != nil {
 			withState, states = append(withState, want.Tokens), append(states, want.State)

@@ -30,6 +30,7 @@ const tinyFolder = "testdata/tiny-qwen2"
 func openTiny(t *testing.T, folder string) (*Scorer, []modeltest.Expected) {
 	s, err := Open(t.Context(), folder, nil)
 	require.NoError(t, err)
+	loaded(t, s)
 	var expected []modeltest.Expected
 	require.NoError(t, json.Unmarshal(read(t, tinyFolder, "expected.json"), &expected))
 	return s, expected
@@ -102,13 +103,16 @@ func TestTinyRefusalsNameTheCause(t *testing.T) {
 		{"config.json", `"num_attention_heads": 6`, `"num_attention_heads": 0`, "0 heads"},
 		{"tokenizer.json", `"type":"BPE"`, `"type":"WordPiece"`, `tokenizer model "WordPiece"`},
 		{"tokenizer.json", `"type":"NFC"`, `"type":"NFKC"`, "normalizer NFKC"},
-		{"tokenizer.json", `|\\p{N}|`, `|\\p{N}{1,3}|`, `\p{N}{1,3}`},
+		{"tokenizer.json", `|\\p{N}|`, `|\\d|`, `it uses \d`},
 		{"model.safetensors", `"dtype"`, `"dtype"  `, "cut short or is not safetensors"},
 	} {
-		_, err := Open(t.Context(), tinyWith(t, c.file, func(data []byte) []byte {
+		s, err := Open(t.Context(), tinyWith(t, c.file, func(data []byte) []byte {
 			require.Contains(t, string(data), c.old)
 			return []byte(strings.Replace(string(data), c.old, c.new, 1))
 		}), nil)
+		if err == nil {
+			_, err = s.Check(t.Context())
+		}
 		assert.ErrorContains(t, err, c.want)
 	}
 }
@@ -129,7 +133,7 @@ func TestTinyIdentityFollowsTheWeights(t *testing.T) {
 // A tree spans several tiles and passes, and forks anywhere.
 func TestTinyTreeEqualsEachSequenceAlone(t *testing.T) {
 	s, _ := openTiny(t, tinyFolder)
-	s.machine.tiles = s.machine.tiles[:3]
+	s.machine.Load().tiles = s.machine.Load().tiles[:3]
 	rapid.Check(t, func(t *rapid.T) {
 		var seqs []model.Sequence
 		all := [][]model.Token{{}}
@@ -165,7 +169,7 @@ func TestTinySharedPrefixIsComputedOnce(t *testing.T) {
 func longTree(s *Scorer) *tree {
 	var seqs [][]model.Token
 	for i := range 300 {
-		seqs = append(seqs, slices.Repeat([]model.Token{model.Token(i)}, len(s.machine.tiles)*lanes/8))
+		seqs = append(seqs, slices.Repeat([]model.Token{model.Token(i)}, len(s.machine.Load().tiles)*lanes/8))
 	}
 	return newTree(seqs)
 }
@@ -176,7 +180,7 @@ func TestTinySmallRequestOvertakesALargeOne(t *testing.T) {
 	defer cancel()
 	var small sync.WaitGroup
 	passes := 0
-	err := s.machine.run(large, longTree(s), 4, func([]*tile, int) error {
+	err := s.machine.Load().run(large, longTree(s), 4, func([]*tile, int) error {
 		if passes++; passes == 1 {
 			small.Go(func() {
 				_, err := s.Logprobs(t.Context(), []model.Sequence{{Tokens: expected[0].Tokens, From: 1}})

@@ -1,13 +1,24 @@
 package tokenizer
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 )
 
-// qwen2Pattern is the pre-tokenizer that splitQwen2 implements.
-const qwen2Pattern = `(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+`
+// A splitter returns the length of the first piece of a non-empty text. No token
+// spans two pieces.
+type splitter func(text string) int
+
+// The patterns that the scanners of this file implement.
+const (
+	qwen2Pattern  = `(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+`
+	llama3Pattern = `(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+`
+	o200kPattern  = `[^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]*[\p{Ll}\p{Lm}\p{Lo}\p{M}]+(?i:'s|'t|'re|'ve|'m|'ll|'d)?|` +
+		`[^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]+[\p{Ll}\p{Lm}\p{Lo}\p{M}]*(?i:'s|'t|'re|'ve|'m|'ll|'d)?|` +
+		`\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+`
+)
 
 type class uint8
 
@@ -60,12 +71,15 @@ func skip(text string, from int, of class) int {
 // contraction returns the length of the English contraction that text starts
 // with, or zero.
 func contraction(text string, equal func(a, b string) bool) int {
-	if text[0] != '\'' {
+	if !strings.HasPrefix(text, "'") {
 		return 0
 	}
-	for _, suffix := range [...]string{"'s", "'t", "'re", "'ve", "'m", "'ll", "'d"} {
-		if len(text) >= len(suffix) && equal(text[:len(suffix)], suffix) {
-			return len(suffix)
+	// The long s folds to "s", and takes a byte more.
+	for _, length := range [...]int{2, 3} {
+		for _, suffix := range [...]string{"'s", "'t", "'re", "'ve", "'m", "'ll", "'d"} {
+			if len(text) >= length && equal(text[:length], suffix) {
+				return length
+			}
 		}
 	}
 	return 0
@@ -114,8 +128,17 @@ func splitQwen2(text string) int {
 	if first == letter || second == letter && text[0] != '\r' && text[0] != '\n' {
 		return skip(text, size, letter)
 	}
+	return symbolsOrSpace(text, "\r\n")
+}
+
+// symbolsOrSpace takes a run of symbols with any of trailing after it, or else
+// white space up to its last line break.
+func symbolsOrSpace(text, trailing string) int {
+	first, size := peek(text)
+	second, _ := peek(text[size:])
 	if first == symbol || text[0] == ' ' && second == symbol {
-		return len(text) - len(strings.TrimLeft(text[skip(text, size, symbol):], "\r\n"))
+		rest := text[skip(text, size, symbol):]
+		return len(text) - len(strings.TrimLeft(rest, trailing))
 	}
 	n := skip(text, size, space)
 	if last := strings.LastIndexAny(text[:n], "\r\n"); last >= 0 {
@@ -125,4 +148,82 @@ func splitQwen2(text string) int {
 		return n
 	}
 	return leaveLast(text, n)
+}
+
+// threeDigits returns the length of up to three digits at the start of text.
+func threeDigits(text string) int {
+	n := 0
+	for range 3 {
+		if c, size := peek(text[n:]); c == digit {
+			n += size
+		}
+	}
+	return n
+}
+
+func splitLlama3(text string) int {
+	if n := threeDigits(text); n > 0 {
+		return n
+	}
+	return splitQwen2(text)
+}
+
+// splitCL100k is Llama 3's split, but keeps the white space that ends a text whole.
+func splitCL100k(text string) int {
+	if skip(text, 0, space) == len(text) {
+		return len(text)
+	}
+	return splitLlama3(text)
+}
+
+func splitO200k(text string) int {
+	if n := threeDigits(text); n > 0 {
+		return n
+	}
+	n := casedWord(text)
+	if n == 0 && text[0] != '\r' && text[0] != '\n' {
+		_, lead := peek(text)
+		if word := casedWord(text[lead:]); word > 0 {
+			n = lead + word
+		}
+	}
+	if n == 0 {
+		return symbolsOrSpace(text, "\r\n/")
+	}
+	return n + contraction(text[n:], strings.EqualFold)
+}
+
+// casedWord returns the length of the capitals and then small letters that text
+// starts with. Marks and letters without case count as either.
+func casedWord(text string) int {
+	n, lastSmall := 0, 0
+	for {
+		capital, small, size := peekCase(text[n:])
+		if !capital {
+			break
+		}
+		n += size
+		if small {
+			lastSmall = n
+		}
+	}
+	for {
+		_, small, size := peekCase(text[n:])
+		if !small {
+			break
+		}
+		n += size
+		lastSmall = n
+	}
+	return cmp.Or(lastSmall, n)
+}
+
+// peekCase says which cases the first character can stand for, and its length.
+func peekCase(text string) (capital, small bool, size int) {
+	r, size := utf8.DecodeRuneInString(text)
+	if r < utf8.RuneSelf {
+		return r >= 'A' && r <= 'Z', r >= 'a' && r <= 'z', size
+	}
+	either := unicode.In(r, unicode.Lo, unicode.Lm, unicode.M)
+	return either || unicode.In(r, unicode.Lu, unicode.Lt), either || unicode.IsLower(r), size
 }

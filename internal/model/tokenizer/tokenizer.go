@@ -1,45 +1,55 @@
-// Package tokenizer implements the byte-level BPE of SmolLM2 and Qwen2.
+// Package tokenizer turns text into tokens by byte-pair encoding, as tiktoken
+// and Hugging Face's tokenizers do.
 //
-// Counting tokens is most of the work of a ranker that needs no model, so text
-// is split by hand-written scanners and not by a backtracking regexp. Text
-// that spells a special token is encoded like any other.
+// Counting tokens is most of the work of a ranker that needs no model, so the
+// common patterns are split by hand-written scanners. Text that spells a special
+// token is encoded like any other.
 package tokenizer
 
 import (
 	"context"
-	"math"
-	"slices"
+	"strings"
 
 	"golang.org/x/text/unicode/norm"
 
 	"exemplar/internal/model"
 )
 
-// none stands for a byte that the vocabulary lacks, or a symbol merged away.
-const none model.Token = -1
-
-// maxPiece bounds the memory for merging one piece, which is 32 times its
-// length. A longer run of one kind of character, thousands of tokens, is cut there.
-const maxPiece = 1 << 20
+const (
+	// maxPiece bounds the memory for merging one piece, which is 32 times its
+	// length, and keeps the time linear. A longer run of one kind of character,
+	// thousands of tokens, is cut there.
+	maxPiece = 1 << 20
+	// maxKnown bounds the pieces whose tokens one call remembers.
+	maxKnown = 1 << 14
+	// spaceMark is how SentencePiece writes a space.
+	spaceMark = "▁"
+)
 
 // Tokenizer is safe for concurrent use.
 type Tokenizer struct {
-	// split returns the length of the first piece of a non-empty text. No token
-	// spans two pieces.
-	split  func(text string) int
-	nfc    bool
-	bytes  [256]model.Token
-	merges map[uint64]merge
-	words  []string
+	vocabulary
+	// added holds the tokens that are looked for before anything else: those
+	// that match the text as given, and then those that match it normalized.
+	added [2]addedTokens
+	nfc   bool
+	// markSpaces writes spaces as spaceMark, and leadingMark says which texts
+	// get one more at their start.
+	markSpaces  bool
+	leadingMark leadingMark
+	// Each of splits cuts the pieces of the one before.
+	splits []splitter
 }
 
-// merge joins a pair of tokens. A lower rank is applied first.
-type merge struct {
-	rank uint32
-	into model.Token
-}
+type leadingMark int
 
-func pair(left, right model.Token) uint64 { return uint64(uint32(left))<<32 | uint64(uint32(right)) }
+const (
+	markNever leadingMark = iota
+	markAlways
+	markIfAbsent
+	// markFirstIfAbsent leaves out the text that follows an added token.
+	markFirstIfAbsent
+)
 
 // Size is one more than the highest id that Encode can return.
 func (t *Tokenizer) Size() int { return len(t.words) }
@@ -52,104 +62,107 @@ func (t *Tokenizer) Spell(id model.Token) string {
 	return t.words[id]
 }
 
-// Encode returns the ids that Hugging Face's tokenizers would, in time
-// O(n log n). Like them, it drops a byte that has no token.
-func (t *Tokenizer) Encode(text string) []model.Token { return t.encode(text, nil) }
+// Encode returns the ids of text, in which no added token is looked for. Like
+// Hugging Face's tokenizers, it drops a byte that has no token.
+func (t *Tokenizer) Encode(text string) []model.Token {
+	e := encoder{Tokenizer: t}
+	return e.encode(text)
+}
 
-// EncodeAll is Encode for each text. The texts of a pool are made of the same
-// few pieces, so it merges each of those once.
+// EncodeAll is Encode for each text.
 func (t *Tokenizer) EncodeAll(ctx context.Context, texts []string) ([][]model.Token, error) {
-	out, known := make([][]model.Token, len(texts)), map[string][]model.Token{}
+	e := encoder{Tokenizer: t, known: map[string][]model.Token{}}
+	out := make([][]model.Token, len(texts))
 	for i, text := range texts {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		out[i] = t.encode(text, known)
+		out[i] = e.encode(text)
 	}
 	return out, nil
 }
 
-// encode looks pieces up in known, and adds to it unless it is nil or full.
-func (t *Tokenizer) encode(text string, known map[string][]model.Token) []model.Token {
-	const maxKnown = 1 << 14
+// Count returns how many tokens each text is to a generator, without a BOS. An
+// added token that is not special, such as <think>, counts as one.
+func (t *Tokenizer) Count(ctx context.Context, texts []string) ([]int, error) {
+	e := encoder{Tokenizer: t, known: map[string][]model.Token{}}
+	counts := make([]int, len(texts))
+	for i, text := range texts {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		counts[i] = e.count(text)
+	}
+	return counts, nil
+}
+
+// encoder encodes one batch. The texts of a pool are made of the same few
+// pieces, so it keeps their tokens in known, unless that is nil.
+type encoder struct {
+	*Tokenizer
+	known map[string][]model.Token
+}
+
+func (e *encoder) encode(text string) []model.Token {
+	return e.appendText(make([]model.Token, 0, len(text)/2), e.normalize(text, true), e.splits)
+}
+
+func (e *encoder) count(text string) int {
+	sections := e.added[0].split(text)
+	count := len(sections) - 1
+	for i, section := range sections {
+		parts := e.added[1].split(e.normalize(section, i == 0))
+		count += len(parts) - 1
+		for _, part := range parts {
+			count += len(e.appendText(make([]model.Token, 0, len(part)/2), part, e.splits))
+		}
+	}
+	return count
+}
+
+// normalize prepares a text, or a section of one between added tokens.
+func (t *Tokenizer) normalize(text string, first bool) string {
 	if t.nfc {
 		text = norm.NFC.String(text)
 	}
-	tokens := make([]model.Token, 0, len(text))
+	if !t.markSpaces || text == "" {
+		return text
+	}
+	text = strings.ReplaceAll(text, " ", spaceMark)
+	wanted := t.leadingMark == markIfAbsent || t.leadingMark == markFirstIfAbsent && first
+	if t.leadingMark == markAlways || wanted && !strings.HasPrefix(text, spaceMark) {
+		return spaceMark + text
+	}
+	return text
+}
+
+func (e *encoder) appendText(tokens []model.Token, text string, splits []splitter) []model.Token {
 	for text != "" {
-		piece, start := text[:t.split(text[:min(len(text), maxPiece)])], len(tokens)
+		piece := text[:min(len(text), maxPiece)]
+		if len(splits) > 0 {
+			piece = piece[:splits[0](piece)]
+		}
 		text = text[len(piece):]
-		if len(piece) > 1 {
-			if ids, ok := known[piece]; ok {
-				tokens = append(tokens, ids...)
-				continue
-			}
-		}
-		for i := range len(piece) {
-			if id := t.bytes[piece[i]]; id != none {
-				tokens = append(tokens, id)
-			}
-		}
-		if len(tokens)-start > 1 {
-			tokens = tokens[:start+t.join(tokens[start:])]
-			if known != nil && len(known) < maxKnown {
-				known[piece] = tokens[start:]
-			}
+		if len(splits) > 1 {
+			tokens = e.appendText(tokens, piece, splits[1:])
+		} else {
+			tokens = e.appendKnown(tokens, piece)
 		}
 	}
 	return tokens
 }
 
-// join applies the merges to one piece in place, lowest rank and then leftmost
-// first, and returns how many tokens are left.
-//
-// The pending merges are the leaves of a tournament tree, so finding the next
-// is free and replacing one is logarithmic.
-func (t *Tokenizer) join(symbols []model.Token) int {
-	const noMerge = math.MaxUint64
-	type link struct {
-		prev, next int32
-		into       model.Token
+func (e *encoder) appendKnown(tokens []model.Token, piece string) []model.Token {
+	if len(piece) == 1 {
+		return e.appendPiece(tokens, piece)
 	}
-	n := len(symbols)
-	links := slices.Grow(make([]link, 0, 16), n)[:n]
-	tree := slices.Grow(make([]uint64, 0, 32), 2*n)[:2*n]
-	pending := func(i int) uint64 {
-		if next := int(links[i].next); next < n {
-			if m, ok := t.merges[pair(symbols[i], symbols[next])]; ok {
-				links[i].into = m.into
-				return uint64(m.rank)<<32 | uint64(i)
-			}
-		}
-		return noMerge
+	if ids, ok := e.known[piece]; ok {
+		return append(tokens, ids...)
 	}
-	replace := func(i int, key uint64) {
-		tree[n+i] = key
-		for node := (n + i) / 2; node > 0; node /= 2 {
-			tree[node] = min(tree[2*node], tree[2*node+1])
-		}
+	start := len(tokens)
+	tokens = e.appendPiece(tokens, piece)
+	if e.known != nil && len(e.known) < maxKnown {
+		e.known[piece] = tokens[start:]
 	}
-	for i := range n {
-		links[i] = link{prev: int32(i - 1), next: int32(i + 1)}
-		tree[n+i] = pending(i)
-	}
-	for node := n - 1; node > 0; node-- {
-		tree[node] = min(tree[2*node], tree[2*node+1])
-	}
-
-	for tree[1] != noMerge {
-		left := int(uint32(tree[1]))
-		right := int(links[left].next)
-		symbols[left], symbols[right] = links[left].into, none
-		links[left].next = links[right].next
-		if after := int(links[right].next); after < n {
-			links[after].prev = int32(left)
-		}
-		replace(right, noMerge)
-		replace(left, pending(left))
-		if before := int(links[left].prev); before >= 0 {
-			replace(before, pending(before))
-		}
-	}
-	return len(slices.DeleteFunc(symbols, func(id model.Token) bool { return id == none }))
+	return tokens
 }

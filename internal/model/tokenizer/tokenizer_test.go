@@ -96,7 +96,7 @@ func TestJoinEqualsMergingOnePairAtATime(t *testing.T) {
 			}
 			want = slices.Replace(want, at, at+2, best.into)
 		}
-		require.Equal(t, want, symbols[:tok.join(symbols)])
+		require.Equal(t, want, symbols[:tok.join("", symbols)])
 	})
 }
 
