@@ -4,7 +4,7 @@ export RAPID_SEED ?= 1
 
 TAGS := deploy,live,proof,toolchains
 PYTHON_GROUPS := internal/pool/python internal/eval/dataset/python examples/python examples/durations/durations.py \
-	internal/model/embedded/testdata internal/model/remote/testdata
+	internal/model/embedded/testdata internal/model/remote/testdata internal/model/tokenizer
 FUZZTIME ?= 10s
 
 .PHONY: run build test test-arm64 test-prompts test-api test-live test-deploy fuzz generate lint

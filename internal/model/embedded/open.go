@@ -21,6 +21,7 @@ const (
 	DefaultModel       = "HuggingFaceTB/SmolLM2-135M-Instruct"
 	defaultRevision    = "12fd25f77366fa6b3b4b768ec3050bf629380bac"
 	defaultFingerprint = "9a72d4570029"
+	defaultSHA256      = "5af571cbf074e6d21a03528d2330792e532ca608f24ac70a143f6b369968ab8c"
 )
 
 func defaultConfig() *config {
@@ -60,6 +61,7 @@ func Open(ctx context.Context, name string, progress io.Writer) (*Scorer, error)
 	}
 	s := &Scorer{repo: repo, loading: semaphore.NewWeighted(1)}
 	if name == pinned {
+		repo.Pin("model.safetensors", defaultSHA256)
 		s.config, s.tokenizer = defaultConfig(), sync.OnceValue(tokenizer.SmolLM2)
 		s.identify(defaultFingerprint)
 		return s, nil

@@ -18,26 +18,26 @@ import (
 // smolLMPattern is GPT-2's, with the effect of setting digits apart first.
 const smolLMPattern = `\p{N}|'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?[^\s\p{L}\p{N}]+|\s+(?=\p{N})|\s+(?!\S)|\s+`
 
-func loadSmolLM(t testing.TB) *Tokenizer {
+func TestBuiltInSmolLM2IsThePublishedOne(t *testing.T) {
 	repo, err := hub.Open("HuggingFaceTB/SmolLM2-135M-Instruct", nil)
 	require.NoError(t, err)
 	path, err := repo.File(t.Context(), "tokenizer.json")
 	require.NoError(t, err)
 	tok, err := Load(path)
 	require.NoError(t, err)
-	return tok
+	require.Equal(t, tok.vocabulary, SmolLM2().vocabulary)
 }
 
 func awkwardText() *rapid.Generator[string] {
 	parts := rapid.SampledFrom([]string{
 		" ", "  ", "\n", "\r", "\t", "\u00a0", "\u2028", "'", "s", "RE", "ll", "the", "ing", "aaa", "é", "漢", "😀",
-		"7", "½", "(", "==", "_", "\x00", "\x1c", "\u0301", "<|im_end|>",
+		"7", "½", "/", "A", "ǅ", "(", "==", "_", "\x00", "\x1c", "\u0301", "<|im_end|>",
 	})
 	return rapid.Map(rapid.SliceOf(parts), func(parts []string) string { return strings.Join(parts, "") })
 }
 
 func TestIdsMatchTransformers(t *testing.T) {
-	tok := loadSmolLM(t)
+	tok := SmolLM2()
 	for _, pool := range modeltest.Reference(t) {
 		var prompts []string
 		var want [][]model.Token
@@ -50,11 +50,13 @@ func TestIdsMatchTransformers(t *testing.T) {
 	}
 }
 
-// splitChecker returns a check that both scanners cut where their patterns do.
+// splitChecker returns a check that the scanners cut where their patterns do.
 func splitChecker() func(t require.TestingT, text string) {
 	scanners := map[*regexp2.Regexp]func(string) int{
 		regexp2.MustCompile(smolLMPattern): splitSmolLM,
 		regexp2.MustCompile(qwen2Pattern):  splitQwen2,
+		regexp2.MustCompile(llama3Pattern): splitLlama3,
+		regexp2.MustCompile(o200kPattern):  splitO200k,
 	}
 	return func(t require.TestingT, text string) {
 		for pattern, split := range scanners {
@@ -77,7 +79,7 @@ func TestScannersMatchTheirPatterns(t *testing.T) {
 }
 
 func TestJoinEqualsMergingOnePairAtATime(t *testing.T) {
-	tok := loadSmolLM(t)
+	tok := SmolLM2()
 	rapid.Check(t, func(t *rapid.T) {
 		var symbols []model.Token
 		for _, b := range []byte(awkwardText().Draw(t, "text") + "ab") {
@@ -109,14 +111,14 @@ func spell(tok *Tokenizer, text string) string {
 }
 
 func TestLongRunsAndMissingBytes(t *testing.T) {
-	tok := loadSmolLM(t)
+	tok := SmolLM2()
 	long := strings.Repeat("é", maxPiece/2+9) + strings.Repeat(" ", 1<<17)
 	require.True(t, long == spell(tok, long))
 	require.Equal(t, "ab", spell(tok, "a\x04\x06\x13\x14\x16\x1db"))
 }
 
 func FuzzEncode(f *testing.F) {
-	tok, check := loadSmolLM(f), splitChecker()
+	tok, check := SmolLM2(), splitChecker()
 	f.Add("def f(x):\n\n    return 'it''s'  1 \u00a0é\r\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		known := slices.DeleteFunc([]byte(text), func(b byte) bool { return tok.bytes[b] == none })
