@@ -10,6 +10,8 @@ import (
 	"github.com/maypok86/otter/v2"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"exemplar/internal/model/turns"
 )
 
 // Cache keeps the logprobs and embeddings of a source, up to a size in bytes.
@@ -19,9 +21,10 @@ type Cache struct {
 
 	mu      sync.Mutex
 	flights map[key]*flight
+	// weights is the Info.ID of the last check.
+	weights string
 
-	// foreground counts the views that are waiting for the source.
-	foreground           atomic.Int32
+	shedder              shedder
 	scored, hits, misses prometheus.Counter
 }
 
@@ -48,6 +51,7 @@ func NewCache(src Source, maxBytes int64, reg prometheus.Registerer) *Cache {
 			Weigher:       func(_ key, v []float32) uint32 { return uint32(overhead + 4*len(v)) },
 		}),
 		flights: map[key]*flight{},
+		shedder: shedder{tenants: map[string]*urgentCalls{}},
 		scored:  counter("exemplar_tokens_scored_total", "Tokens in the sequences given to the model."),
 		hits:    counter("exemplar_cache_hits_total", "Sequences answered from the cache or from work in flight."),
 		misses:  counter("exemplar_cache_misses_total", "Sequences given to the model."),
@@ -90,8 +94,29 @@ func (v *View) Check(ctx context.Context) (Info, error) {
 			return info, err
 		}
 		v.checked = &info
+		v.cache.follow(info.ID)
 	}
 	return *v.checked, nil
+}
+
+// follow empties the cache when the weights change. What was computed just
+// before the change was noticed lies under the old id, which may come back.
+func (c *Cache) follow(weights string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.weights != weights {
+		c.weights = weights
+		c.values.InvalidateAll()
+	}
+}
+
+func (v *View) forTenant(ctx context.Context) context.Context {
+	return turns.For(ctx, turns.Party{Tenant: v.tenant})
+}
+
+// Tokenize implements Source.
+func (v *View) Tokenize(ctx context.Context, texts []string) ([][]Token, error) {
+	return v.Source.Tokenize(v.forTenant(ctx), texts)
 }
 
 // Logprobs implements Source.
@@ -203,9 +228,7 @@ func (c *Cache) claim(keys []key, todo []int, out [][]float32) (own []int, waits
 
 func (v *View) fly(ctx context.Context, info Info, f *flight, own []int, keys []key, seqs []Sequence, fn compute) error {
 	c := v.cache
-	c.foreground.Add(1)
 	defer func() {
-		c.foreground.Add(-1)
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		for _, i := range own {
@@ -219,7 +242,11 @@ func (v *View) fly(ctx context.Context, info Info, f *flight, own []int, keys []
 		batch[j] = seqs[i]
 		tokens += len(seqs[i].Tokens)
 	}
-	values, err := fn(ctx, batch)
+	var values [][]float32
+	err := c.shedder.run(ctx, v.tenant, func() (err error) {
+		values, err = fn(v.forTenant(ctx), batch)
+		return err
+	})
 	if err != nil {
 		return err
 	}

@@ -12,12 +12,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"exemplar/internal/model"
+	"exemplar/internal/model/turns"
 )
 
 // slow takes a second over each call, and answers with a sequence's last token.
 type slow struct {
 	model.Source
-	id        atomic.Value
+	id, party atomic.Value
 	failing   atomic.Bool
 	sequences atomic.Int32
 }
@@ -30,6 +31,7 @@ func (s *slow) Info() model.Info {
 func (s *slow) Check(context.Context) (model.Info, error) { return s.Info(), nil }
 
 func (s *slow) Logprobs(ctx context.Context, seqs []model.Sequence) ([][]float32, error) {
+	s.party.Store(turns.PartyOf(ctx))
 	select {
 	case <-time.After(time.Second):
 	case <-ctx.Done():
@@ -143,12 +145,40 @@ func TestCacheIsBounded(t *testing.T) {
 	})
 }
 
-func TestBackgroundGivesWay(t *testing.T) {
-	withCache(t, 1<<20, func(t *testing.T, _ *slow, cache *model.Cache) {
-		start := time.Now()
-		go ask(t, cache.View(""), 1)
-		synctest.Wait()
+func TestTheSourceLearnsWhomItWorksFor(t *testing.T) {
+	withCache(t, 1<<20, func(t *testing.T, src *slow, cache *model.Cache) {
+		ask(t, cache.View("a"), 1)
+		require.Equal(t, turns.Party{Tenant: "a"}, src.party.Load())
 		ask(t, cache.Background(), 2)
-		require.GreaterOrEqual(t, time.Since(start), 2*time.Second, "on the test's own clock, the two calls overlapped")
+		require.Equal(t, turns.Party{Background: true}, src.party.Load())
 	})
+}
+
+func TestUrgentCallsAreShedByTenant(t *testing.T) {
+	withCache(t, 1<<20, func(t *testing.T, _ *slow, cache *model.Cache) {
+		hurry := func(tenant string, token model.Token) error {
+			ctx, cancel := context.WithTimeout(t.Context(), time.Second/2)
+			defer cancel()
+			_, err := cache.View(tenant).Logprobs(ctx, sequences(token))
+			return err
+		}
+		require.NotErrorIs(t, hurry("a", 1), model.ErrBusy)
+		var first sync.WaitGroup
+		first.Go(func() { assert.NotErrorIs(t, hurry("a", 2), model.ErrBusy, "one call is always let in") })
+		synctest.Wait()
+
+		start := time.Now()
+		require.ErrorIs(t, hurry("a", 3), model.ErrBusy)
+		require.Zero(t, time.Since(start))
+		require.NotErrorIs(t, hurry("b", 3), model.ErrBusy)
+		first.Wait()
+	})
+}
+
+func TestSameEmbedding(t *testing.T) {
+	sketched := model.EmbeddingName("m", []float32{0.5, -0.25})
+	assert.True(t, model.SameEmbedding(sketched, model.EmbeddingName("m", []float32{0.51, -0.25})))
+	assert.True(t, model.SameEmbedding(sketched, "m"), "as an earlier release stored it")
+	assert.False(t, model.SameEmbedding(sketched, model.EmbeddingName("m", []float32{0.4, -0.25})))
+	assert.False(t, model.SameEmbedding(sketched, "other"))
 }

@@ -30,20 +30,22 @@ type Info struct {
 	Name string
 	// Kind is "embedded", "vllm", "llamacpp" or "openai".
 	Kind string
-	// ID changes whenever the weights may have. Cached values are kept under it.
+	// ID changes when the weights do, and is the same in the next process if they
+	// have not. Cached values are kept under it.
 	ID string
 	// Context is the most tokens that a sequence given to Logprobs or Embed may
 	// hold. It is zero until the source has been reached.
 	Context int
 	// Embedding names the vectors that Embed returns: the model, the kind of
-	// source and the layer. It is the same on every machine and across restarts,
-	// and empty where the source has no embeddings.
+	// source and the layer. Compare two with SameEmbedding. It is empty where the
+	// source has no embeddings.
 	Embedding string
 }
 
 // Source is a language model, in this process or on a server. Its methods are
 // safe for concurrent use, take batches of any size, answer in the order asked
-// and stop when their context ends.
+// and stop when their context ends. Calls take turns at the model by the
+// turns.Party of their context.
 type Source interface {
 	// Info returns what was last learnt about the model, without waiting.
 	Info() Info
@@ -67,6 +69,10 @@ var (
 	ErrNotReady = errors.New("the model is not ready")
 	// ErrUpstream means that a model server failed or answered nonsense.
 	ErrUpstream = errors.New("the model server failed")
+
+	// ErrBusy means that the model has too much other work to meet the context's
+	// deadline. It is a context.DeadlineExceeded that came without the wait.
+	ErrBusy = fmt.Errorf("the model is busy: %w", context.DeadlineExceeded)
 
 	errSwapped = fmt.Errorf("%w: it changed models during the request; send the request again", ErrUpstream)
 )
