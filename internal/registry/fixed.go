@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"exemplar/internal/mlp"
+	"exemplar/internal/model"
 	"exemplar/internal/rank"
 )
 
@@ -57,7 +58,7 @@ func (s single) Active(_ context.Context, _, embedding string) (rank.Network, er
 // mismatch says why a network for one embedding source cannot read another. It
 // is empty when the two are the same.
 func mismatch(name, trainedOn, inUse string) string {
-	if inUse == trainedOn {
+	if model.SameEmbedding(inUse, trainedOn) {
 		return ""
 	}
 	return fmt.Sprintf("%s is for the embeddings of %q, but those in use are of %q; "+

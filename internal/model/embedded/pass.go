@@ -7,9 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"golang.org/x/sync/semaphore"
-
 	"exemplar/internal/model/embedded/kernel"
+	"exemplar/internal/model/turns"
 )
 
 const (
@@ -17,16 +16,16 @@ const (
 	// of a second for the default model.
 	tilesPerWorker = 6
 	// A tree deeper than deepTree carries tens of megabytes of keys between
-	// passes, so only deepTrees of them run at once.
-	deepTree, deepTrees = 512, 2
+	// passes, so only deepTrees of them run at once, and one fewer for a tenant.
+	deepTree, deepTrees = 512, 3
 )
 
 // machine runs trees through the model, on every core, one pass at a time.
 type machine struct {
 	c *config
 	w *weights
-	// turn is first come, first served, and a tree queues again for each pass.
-	turn, deep *semaphore.Weighted
+	// A tree renews its turn for each pass, and holds a place in deep throughout.
+	turn, deep *turns.Queue
 
 	// The rest belongs to whoever has the turn.
 	workers []*worker
@@ -38,7 +37,8 @@ type machine struct {
 }
 
 func newMachine(c *config, w *weights, set *kernel.Set) *machine {
-	m := &machine{c: c, w: w, turn: semaphore.NewWeighted(1), deep: semaphore.NewWeighted(deepTrees)}
+	deepShare := func(turns.Party) int { return deepTrees - 1 }
+	m := &machine{c: c, w: w, turn: turns.New(1, nil), deep: turns.New(deepTrees, deepShare)}
 	for range runtime.GOMAXPROCS(0) {
 		m.workers = append(m.workers, newWorker(c, set))
 	}
@@ -55,13 +55,24 @@ func newMachine(c *config, w *weights, set *kernel.Set) *machine {
 // read, with the number of the pass's first row.
 func (m *machine) run(ctx context.Context, t *tree, layers int, read func(tiles []*tile, start int) error) error {
 	if t.depth > deepTree {
-		if err := m.deep.Acquire(ctx, 1); err != nil {
+		place, err := m.deep.Take(ctx, 1)
+		if err != nil {
 			return err
 		}
-		defer m.deep.Release(1)
+		defer place.Release()
 	}
+	turn, err := m.turn.Take(ctx, 1)
+	if err != nil {
+		return err
+	}
+	defer turn.Release()
 	carried := make([][]float32, layers)
 	for start := 0; start < len(t.rows); start += len(m.tiles) * lanes {
+		if start > 0 {
+			if err := turn.Renew(ctx); err != nil {
+				return err
+			}
+		}
 		if err := m.pass(ctx, t.rows, start, carried, read); err != nil {
 			return err
 		}
@@ -73,10 +84,6 @@ func (m *machine) run(ctx context.Context, t *tree, layers int, read func(tiles 
 // carried has the keys and values of the first row's ancestors, and is left
 // with those of the next pass's.
 func (m *machine) pass(ctx context.Context, rows []row, start int, carried [][]float32, read func([]*tile, int) error) error {
-	if err := m.turn.Acquire(ctx, 1); err != nil {
-		return err
-	}
-	defer m.turn.Release(1)
 	tiles := m.tiles[:min(len(m.tiles), (len(rows)-start+lanes-1)/lanes)]
 	var kept int
 	var added []span
