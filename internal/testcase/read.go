@@ -1,0 +1,199 @@
+package testcase
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"exemplar/internal/lang"
+)
+
+// Reader reads the cases of one function. It is safe for concurrent use.
+type Reader struct {
+	lang     *lang.Language
+	function lang.Function
+	json     *lang.JSONWriter
+}
+
+// NewReader returns the Reader for a function, which is the zero value where it is not known.
+func NewReader(language *lang.Language, function lang.Function) *Reader {
+	return &Reader{lang: language, function: function, json: language.NewJSONWriter(function)}
+}
+
+// Read reads one example. Its errors are *Error.
+func (r *Reader) Read(e Example) (Case, error) {
+	if err := check(&e); err != nil {
+		return Case{}, err
+	}
+	c := Case{Title: strings.Join(strings.Fields(e.Title), " "), Origin: e.Origin}
+	if err := r.writeJSON(&e); err != nil {
+		return Case{}, err
+	}
+	size := len(e.Text) + len(e.Input) + len(e.Output) + len(e.Raises) + len(e.Message) + len(e.Title)
+	for _, definition := range e.Setup {
+		size += len(definition)
+	}
+	if size > MaxBytes {
+		c.Text = cmp.Or(e.Text, e.Input+" == "+e.Output+e.Raises)
+		c.Key, c.Oversize = c.Text, true
+		return c, nil
+	}
+
+	for _, definition := range e.Setup {
+		if definition = r.clean(definition); definition != "" {
+			c.Setup = append(c.Setup, definition)
+		}
+	}
+	var err error
+	switch {
+	case e.Whole && e.Text != "":
+		c.Text, c.Whole = r.clean(e.Text), true
+	case e.Input != "":
+		err = r.join(&c, &e)
+	default:
+		r.readText(&c, r.clean(e.Text))
+	}
+	if err == nil && c.Text == "" {
+		err = &Error{Reason: "is empty"}
+	}
+	if err != nil {
+		return Case{}, err
+	}
+	r.takeApart(&c)
+	return c, nil
+}
+
+// check refuses an example that is not in exactly one form. It empties the fields that are blank.
+func check(e *Example) error {
+	for _, field := range [...]struct {
+		name string
+		text *string
+	}{{"text", &e.Text}, {"input", &e.Input}, {"output", &e.Output}, {"raises", &e.Raises}, {"raises", &e.Message}, {"title", &e.Title}} {
+		if !utf8.ValidString(*field.text) {
+			return &Error{field.name, "is not valid UTF-8"}
+		}
+		if strings.TrimSpace(*field.text) == "" {
+			*field.text = ""
+		}
+	}
+	if slices.ContainsFunc(e.Setup, func(definition string) bool { return !utf8.ValidString(definition) }) {
+		return &Error{"setup", "is not valid UTF-8"}
+	}
+	inputs := count(e.Input != "", e.Args != nil)
+	results := count(e.Output != "", e.Expected != nil, e.Raises != "")
+	switch {
+	case e.Text != "" && inputs+results > 0, inputs > 1:
+		return &Error{Reason: "mixes forms; give text, or input and output, or args and expected"}
+	case results > 1:
+		return &Error{Reason: "has two results; give one of output, expected and raises"}
+	case inputs > results:
+		return &Error{Reason: "has no result; add output, expected or raises"}
+	case inputs < results:
+		return &Error{Reason: "has no input; add input or args"}
+	}
+	return nil
+}
+
+func count(conditions ...bool) (n int) {
+	for _, c := range conditions {
+		if c {
+			n++
+		}
+	}
+	return n
+}
+
+func (r *Reader) clean(text string) string {
+	return r.lang.Dedent(strings.ReplaceAll(text, "\r\n", "\n"))
+}
+
+// writeJSON turns an example's Args and Expected into its Input and Output.
+func (r *Reader) writeJSON(e *Example) (err error) {
+	if e.Args != nil {
+		if r.function.Name == "" {
+			return &Error{"args", "needs a signature, which names the function to call"}
+		}
+		if e.Input, err = r.json.Call(e.Args); err != nil {
+			return &Error{"args", err.Error()}
+		}
+	}
+	if e.Expected != nil {
+		if e.Output, err = r.json.Result(e.Expected); err != nil {
+			return &Error{"expected", err.Error()}
+		}
+	}
+	return nil
+}
+
+// join makes a case of an example in two parts. Statements before the input's last stay in front of it.
+func (r *Reader) join(c *Case, e *Example) error {
+	source := strings.TrimPrefix(r.clean(e.Input), ">>>")
+	statements := r.lang.Lex(source).Statements()
+	if len(statements) == 0 {
+		return &Error{"input", "is empty"}
+	}
+	last := statements[len(statements)-1]
+	before := strings.TrimLeft(source[:last.At(0).At], " ")
+	input, _ := last.Asserted()
+	output := r.lang.Lex(r.clean(e.Output))
+	switch {
+	case input.Len() == 0:
+		return &Error{"input", "is empty"}
+	case output.Len() == 0 && e.Raises == "":
+		return &Error{"output", "is only a comment; put text in quotes"}
+	}
+	raises, message, _ := strings.Cut(r.clean(e.Raises), lang.Matching)
+	claim := lang.Claim{Input: input.Operand(), Output: output.Operand(), Raises: raises, Message: cmp.Or(r.clean(e.Message), message)}
+	c.Text = r.lang.Join(claim)
+	if len(statements) > 1 {
+		c.Text, c.Whole = before+c.Text, true
+		return nil
+	}
+	c.setSides(claim)
+	return nil
+}
+
+func (c *Case) setSides(claim lang.Claim) {
+	c.Input, c.Output, c.Raises, c.Message = claim.Input, claim.Output, claim.Raises, claim.Message
+}
+
+// readText makes a case of source text, and finds its sides where it can. Only a
+// doctest and an assert statement are rewritten.
+func (r *Reader) readText(c *Case, text string) {
+	if strings.HasPrefix(text, ">>>") {
+		doctests := lang.ReadDoctests(text)
+		if first := doctests[0]; first.End < len(text) || first.Want != "" {
+			r.readDoctest(c, text, first)
+			return
+		}
+		text = strings.TrimSpace(doctests[0].Source)
+	}
+	code := r.lang.Lex(text)
+	condition, asserted := code.Asserted()
+	if asserted {
+		text, code = condition.String(), condition
+	}
+	c.Text = text
+	if !asserted && len(code.Statements()) > 1 {
+		c.Whole = true
+		return
+	}
+	claim := code.Claim(r.function.Name)
+	if claim.Condition != "" {
+		if assertion, ok := code.Assertion(r.function.Name); ok {
+			claim = assertion
+		}
+	}
+	c.setSides(claim)
+}
+
+func (r *Reader) readDoctest(c *Case, text string, first lang.Doctest) {
+	claim, ok := r.lang.ReadDoctest(first, r.function)
+	if !ok || first.End < len(text) {
+		c.Text, c.Whole = text, true
+		return
+	}
+	c.Text = r.lang.Write(claim)
+	c.setSides(r.lang.Lex(c.Text).Claim(r.function.Name))
+}
