@@ -23,11 +23,14 @@ func loadPools(ctx context.Context, data string) (pools, error) {
 	if err != nil {
 		return nil, err
 	}
-	problems, err := dataset.Load(ctx, data, dataset.Options{CacheDir: cache, Splits: []problem.Split{problem.Test}})
-	if err == nil && len(problems) == 0 {
-		err = fmt.Errorf("%s has no test problems", data)
+	set, err := dataset.Load(ctx, data, dataset.Options{CacheDir: cache, Splits: []problem.Split{problem.Test}})
+	if err != nil {
+		return nil, err
 	}
-	return problems, err
+	if len(set.Problems) == 0 {
+		return nil, fmt.Errorf("%s has no test problems", data)
+	}
+	return set.Problems, nil
 }
 
 // request returns the i-th problem with size different cases. Where it has too

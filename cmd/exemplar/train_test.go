@@ -25,7 +25,7 @@ func trainingOn(t *testing.T, problems int) trainCmd {
 	dir := t.TempDir()
 	path := filepath.Join(dir, "problems.jsonl")
 	require.NoError(t, os.WriteFile(path, []byte(lines.String()), 0o600))
-	return trainCmd{Problems: []string{path}, Out: filepath.Join(dir, "network.mlp"), CacheDir: dir, Label: train.Centred}
+	return trainCmd{Problems: []string{path}, Out: filepath.Join(dir, "network.mlp"), dataOptions: dataOptions{CacheDir: dir}, Label: train.Centred}
 }
 
 func TestTrainWritesANetworkAndKeepsItsLabels(t *testing.T) {

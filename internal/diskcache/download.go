@@ -202,8 +202,3 @@ func (t *transfer) bar(size int64) *progressbar.ProgressBar {
 		progressbar.OptionOnCompletion(func() { fmt.Fprintln(file) }),
 		progressbar.OptionThrottle(200*time.Millisecond))
 }
-
-// File saves the reply to req at path.
-func File(req *http.Request, path string, progress io.Writer) error {
-	return Download{URL: req.URL.String(), Header: req.Header, Path: path, Progress: progress}.Fetch(req.Context())
-}

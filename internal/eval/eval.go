@@ -1,39 +1,37 @@
-// Package eval measures how much each ranker's examples help, on solved problems.
+// Package eval measures how much each ranker's examples help: on real test
+// suites, on a repository, or on solved problems.
 package eval
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
-	"time"
-
-	"github.com/schollz/progressbar/v3"
-	"golang.org/x/sync/errgroup"
 
 	"exemplar/internal/diskcache"
 	"exemplar/internal/eval/dataset"
 	"exemplar/internal/mlp"
 	"exemplar/internal/model"
 	"exemplar/internal/problem"
+	"exemplar/internal/progress"
 	"exemplar/internal/rank"
 	"exemplar/internal/registry"
 )
 
 // formatVersion changes with the meaning of a Report's JSON.
-const formatVersion = 1
+const formatVersion = 2
 
 // Report is all that a run found.
 type Report struct {
 	Version int    `json:"version"`
 	Scorer  string `json:"scorer"`
-	// Generator is empty where pass@1 was not measured.
+	// Generator is empty where there was none.
 	Generator string  `json:"generator"`
 	Options   Options `json:"options"`
-	Sets      []Set   `json:"sets"`
+	// Warnings say what was left out of the figures, or may bias them.
+	Warnings []string `json:"warnings"`
+	Sets     []Set    `json:"sets"`
 }
 
 // Set is what was found on one data set.
@@ -41,12 +39,14 @@ type Set struct {
 	Name string `json:"name"`
 	// Network says where mlp's network came from, or why mlp was left out.
 	Network string `json:"network"`
-	// Cells sum up the Problems' trials, by limit and arm.
-	Cells []Cell `json:"cells"`
+	// Cells sum up the Problems' trials, by limit and arm, and RetryCells those of the Retries.
+	Cells      []Cell `json:"cells"`
+	RetryCells []Cell `json:"retry_cells"`
 	// Outcomes is nil unless both Target and Pass were measured.
 	Outcomes *Outcomes `json:"outcomes,omitzero"`
 	Study    *Study    `json:"study,omitzero"`
 	Problems []Result  `json:"problems"`
+	Retries  []Result  `json:"retries"`
 }
 
 // cacheBytes is ample for the few problems that are in work at once.
@@ -55,166 +55,163 @@ const cacheBytes = 256 << 20
 // run is an evaluation in progress.
 type run struct {
 	Options
-	src  model.Source
-	info model.Info
+	src model.Source
+}
+
+// work is a data set on its way to becoming a Set.
+type work struct {
+	Set
+	path     string
+	data     *dataset.Set
+	arms     []arm
+	attempts []attempt
 }
 
 // Run evaluates the rankers with src as the scorer. The mlp ranker uses the
 // network of nets if that suits src, and else one that the run fits.
 func Run(ctx context.Context, src model.Source, nets rank.Networks, opts Options) (*Report, error) {
-	opts, err := opts.Resolve()
+	r, generator, err := start(ctx, src, opts)
 	if err != nil {
 		return nil, err
 	}
-	info, err := src.Check(ctx)
+	// A fault in the last data set should not wait for the first to be measured.
+	works, err := r.load(ctx)
 	if err != nil {
 		return nil, err
 	}
-	r := run{Options: opts, src: diskcache.Scores{Source: src, Dir: opts.CacheDir}, info: info}
-	report := &Report{Version: formatVersion, Scorer: info.Name, Options: opts}
-	if r.measures(Pass) {
-		if report.Generator, err = r.Generator.connect(ctx); err != nil {
-			return nil, err
+	var problems []problem.Problem
+	for _, w := range works {
+		problems = append(problems, w.data.Problems...)
+	}
+	r.Options = r.withDefaults(problems)
+	report := &Report{Version: formatVersion, Scorer: src.Info().Name, Generator: generator, Options: r.Options}
+	for _, w := range works {
+		if err := r.prepare(ctx, w); err != nil {
+			return nil, fmt.Errorf("%s: %w", w.Name, err)
 		}
+		report.Warnings = append(report.Warnings, r.warnings(w)...)
 	}
 
-	// A fault in the last data set should not wait for the first to be measured.
-	loaded := make([][]problem.Problem, len(r.Data))
-	for i, data := range r.Data {
-		if loaded[i], err = r.load(ctx, data); err != nil {
+	var attempts []attempt
+	for _, w := range works {
+		if err := r.evaluate(ctx, w, nets); err != nil {
+			return nil, fmt.Errorf("%s: %w", w.Name, err)
+		}
+		attempts = append(attempts, w.attempts...)
+	}
+	if slices.ContainsFunc(r.Measures, Measure.needsGenerator) {
+		warnings, err := r.generate(ctx, attempts)
+		if err != nil {
 			return nil, err
 		}
+		report.Warnings = append(report.Warnings, warnings...)
 	}
+
+	// A report gets passed around, so it names no folders.
 	report.Options.Data = nil
-	for i, data := range r.Data {
-		set, err := r.evaluate(ctx, data, loaded[i], nets)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", set.Name, err)
-		}
-		report.Sets = append(report.Sets, set)
-		// A report gets passed around, so it names no folders.
-		report.Options.Data = append(report.Options.Data, filepath.Base(data))
+	for _, w := range works {
+		report.Options.Data = append(report.Options.Data, w.Name)
+		report.Sets = append(report.Sets, r.sumUp(w))
 	}
 	return report, nil
 }
 
-func setName(data string) string {
-	return strings.TrimSuffix(strings.TrimSuffix(filepath.Base(data), ".gz"), ".jsonl")
+// start also returns the generator's name.
+func start(ctx context.Context, src model.Source, opts Options) (r run, generator string, err error) {
+	if err := opts.Check(); err != nil {
+		return r, "", err
+	}
+	r.Options = opts.withSizes()
+	if r.src, err = diskcache.OpenScores(ctx, src, opts.CacheDir); err != nil {
+		return r, "", err
+	}
+	if r.Generator != nil {
+		generator, err = r.Generator.Open(ctx)
+	}
+	return r, generator, err
 }
 
-// load returns the problems to measure, once their solutions have passed the
-// cases that the measures rely on.
-func (r run) load(ctx context.Context, data string) ([]problem.Problem, error) {
-	problems, err := r.read(ctx, data, dataset.Options{Splits: r.Splits, MaxProblems: r.Problems, PoolSize: r.PoolSize})
-	if err != nil {
-		return nil, err
-	}
-	if len(problems) == 0 {
-		return nil, fmt.Errorf("%s has no problem in the split %v; add problems, or use --split all", data, r.Splits)
-	}
-	if !r.measures(NearMiss) && !r.measures(Pass) {
-		return problems, nil
-	}
-	return problems, r.each(ctx, setName(data)+": checking references", len(problems), runtime.GOMAXPROCS(0), func(ctx context.Context, i int) error {
-		p := problems[i]
-		if !r.measures(Pass) {
-			p.Judged = nil
-		}
-		return about(p, dataset.Verify(ctx, r.CacheDir, p))
-	})
-}
-
-func (r run) read(ctx context.Context, data string, opts dataset.Options) ([]problem.Problem, error) {
-	bar := r.bar(setName(data)+": reading", 1)
-	defer fmt.Fprintln(r.Progress)
-	opts.CacheDir, opts.Seed, opts.HoldOut = r.CacheDir, r.Seed, true
-	opts.Progress = func(total int) {
-		bar.ChangeMax(total)
-		_ = bar.Add(1)
-	}
-	return dataset.Load(ctx, data, opts)
-}
-
-func (r run) evaluate(ctx context.Context, data string, problems []problem.Problem, nets rank.Networks) (set Set, err error) {
-	set.Name = setName(data)
+// evaluate makes a data set's trials, and takes the measures that need no generator.
+func (r run) evaluate(ctx context.Context, w *work, nets rank.Networks) (err error) {
 	var fitted *mlp.Network
 	if r.measures(Single) {
-		if set.Study, fitted, err = r.study(ctx, data); err != nil {
-			return set, err
+		if w.Study, fitted, err = r.study(ctx, w); err != nil {
+			return err
 		}
 	}
 	if slices.Equal(r.Measures, []Measure{Single}) {
-		return set, nil
+		return nil
+	}
+	if nets, err = r.chooseArms(ctx, w, nets, fitted); err != nil {
+		return err
+	}
+	// A retry has arms of its own.
+	if slices.Equal(r.Measures, []Measure{Retry}) {
+		w.arms = nil
 	}
 
-	arms := slices.Clone(r.Rankers)
-	if slices.ContainsFunc(problems, func(p problem.Problem) bool { return len(p.Human) > 0 }) {
-		arms = append(arms, Human)
+	engine, problems := r.engine(nets), w.data.Problems
+	w.Problems = make([]Result, len(problems))
+	retries := make([][]Result, len(problems))
+	err = progress.Each(ctx, r.Progress, w.Name+": ranking and scoring", len(problems), scoringWorkers(), func(ctx context.Context, i int) (err error) {
+		c := r.chooser(engine, problems[i])
+		w.Problems[i], err = r.try(ctx, w, c)
+		if err == nil && r.measures(Retry) {
+			retries[i], err = r.retries(ctx, c)
+		}
+		return about(problems[i], err)
+	})
+	w.Retries = slices.Concat(retries...)
+	for i, p := range problems {
+		w.attempts = append(w.attempts, r.attempts(w.data, p, w.Problems[i], retries[i])...)
 	}
-	if slices.Contains(arms, rank.MLP) {
-		_, err := nets.Active(ctx, "", r.info.Embedding)
+	return err
+}
+
+func (r run) engine(nets rank.Networks) *rank.Engine {
+	return rank.New(model.NewCache(r.src, cacheBytes, nil), nets)
+}
+
+// chooseArms returns the networks for mlp, or leaves it out if none suits the scorer.
+func (r run) chooseArms(ctx context.Context, w *work, nets rank.Networks, fitted *mlp.Network) (rank.Networks, error) {
+	rankers := slices.Clone(r.Rankers)
+	if slices.ContainsFunc(w.data.Problems, func(p problem.Problem) bool { return len(p.Human) > 0 }) {
+		rankers = append(rankers, Human)
+	}
+	if slices.Contains(rankers, rank.MLP) {
+		_, err := nets.Active(ctx, "", r.src.Info().Embedding)
 		unsuited, isUnsuited := errors.AsType[*rank.ImpossibleError](err)
 		switch {
 		case err == nil:
-			set.Network = "mlp uses a network that was trained before this run."
+			w.Network = "mlp uses a network that was trained before this run."
 		case !isUnsuited:
-			return set, err
+			return nil, err
 		case fitted != nil:
-			nets, set.Network = registry.Fixed(fitted), "mlp uses the network that this run fitted to the train split."
+			nets, w.Network = registry.Fixed(fitted), "mlp uses the network that this run fitted to the train split."
 		default:
-			arms = slices.DeleteFunc(arms, func(arm string) bool { return arm == rank.MLP })
-			set.Network = "mlp was left out: " + unsuited.Reason + "."
+			rankers = slices.DeleteFunc(rankers, func(name string) bool { return name == rank.MLP })
+			w.Network = "mlp was left out: " + unsuited.Reason + "."
 		}
 	}
+	w.arms = r.armsOf(rankers)
+	return nets, nil
+}
 
-	engine := rank.New(model.NewCache(r.src, cacheBytes, nil), nets)
-	set.Problems = make([]Result, len(problems))
-	err = r.each(ctx, set.Name+": ranking and scoring", len(problems), scoringWorkers(), func(ctx context.Context, i int) (err error) {
-		set.Problems[i], err = r.try(ctx, engine, problems[i], arms)
-		return about(problems[i], err)
-	})
-	if err == nil && r.measures(Pass) {
-		err = r.generate(ctx, set.Name, problems, set.Problems)
+func (r run) sumUp(w *work) Set {
+	if len(w.arms) > 0 {
+		w.Cells = summarise(w.Problems, append(w.arms, arm{name: None}), r.Limits)
 	}
-	if err != nil {
-		return set, err
+	if len(w.Retries) > 0 {
+		w.RetryCells = summarise(w.Retries, r.retryArms(), []Limit{r.Headline(Retry)})
 	}
-	set.Cells = summarise(set.Problems, append(arms, None), r.Limits)
 	if r.measures(Pass) && r.measures(Target) {
-		set.Outcomes = outcomes(set.Problems)
+		w.Outcomes = outcomes(w.Problems)
 	}
-	return set, nil
+	return w.Set
 }
 
 // scoringWorkers keeps a model server busy even from a small machine.
 func scoringWorkers() int { return max(4, runtime.GOMAXPROCS(0)) }
-
-// each runs n steps, at most workers at a time, and shows their progress.
-func (r run) each(ctx context.Context, title string, n, workers int, step func(context.Context, int) error) error {
-	bar := r.bar(title, n)
-	defer fmt.Fprintln(r.Progress)
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(workers)
-	for i := range n {
-		group.Go(func() error {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			if err := step(ctx, i); err != nil {
-				return err
-			}
-			_ = bar.Add(1)
-			return nil
-		})
-	}
-	return group.Wait()
-}
-
-func (r run) bar(title string, n int) *progressbar.ProgressBar {
-	return progressbar.NewOptions(n,
-		progressbar.OptionSetWriter(r.Progress), progressbar.OptionSetDescription(title), progressbar.OptionSetWidth(20),
-		progressbar.OptionShowCount(), progressbar.OptionThrottle(time.Second))
-}
 
 func about(p problem.Problem, err error) error {
 	if err != nil {

@@ -19,6 +19,7 @@ import (
 
 	"exemplar/internal/eval"
 	"exemplar/internal/eval/dataset/sandbox"
+	"exemplar/internal/eval/generator"
 	"exemplar/internal/eval/report"
 	"exemplar/internal/model"
 	"exemplar/internal/model/embedded"
@@ -61,7 +62,7 @@ func (f foreign) Info() model.Info {
 func (f foreign) Check(context.Context) (model.Info, error) { return f.Info(), nil }
 
 // generator gets sign right only when shown an example, and nothing else ever.
-func generator(t *testing.T) (g *eval.Generator, asked func() map[string]int) {
+func fakeServer(t *testing.T) (g *generator.Server, asked func() map[string]int) {
 	var mu sync.Mutex
 	prompts := map[string]int{}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -82,12 +83,12 @@ func generator(t *testing.T) (g *eval.Generator, asked func() map[string]int) {
 		_, _ = io.WriteString(w, `{"choices": [{"text": "`+body+`", "message": {"content": "def sign(n):`+body+`"}}]}`)
 		mu.Lock()
 		defer mu.Unlock()
-		if req.Prompt != "def" {
+		if strings.Contains(req.Prompt, "(") {
 			prompts[req.Prompt]++
 		}
 	}))
 	t.Cleanup(server.Close)
-	return &eval.Generator{URL: server.URL, Model: "fake", MaxTokens: 64, Parallel: 4}, func() map[string]int {
+	return &generator.Server{URL: server.URL, Model: "fake", MaxTokens: 64, Parallel: 4, CacheDir: t.TempDir()}, func() map[string]int {
 		mu.Lock()
 		defer mu.Unlock()
 		return prompts
@@ -101,7 +102,7 @@ func cell(t *testing.T, set eval.Set, arm string, limit eval.Limit) eval.Cell {
 }
 
 func TestMeasuresEverythingAndResumes(t *testing.T) {
-	g, asked := generator(t)
+	g, asked := fakeServer(t)
 	one, budget := eval.Limit{Count: 1}, eval.Limit{Tokens: 24}
 	opts := eval.Options{Data: []string{problems}, Limits: []eval.Limit{one, budget}, Generator: g, CacheDir: t.TempDir()}
 	found, err := eval.Run(t.Context(), foreign{scorer(t)}, registry.Shipped(), opts)
@@ -138,7 +139,7 @@ func TestMeasuresEverythingAndResumes(t *testing.T) {
 	require.NoError(t, report.HTML(&page, found))
 	assert.NotContains(t, page.String(), "Not measured")
 	assert.NotContains(t, page.String(), "NaN")
-	assert.Equal(t, 12, strings.Count(page.String(), "<svg "))
+	assert.Equal(t, 13, strings.Count(page.String(), "<svg "))
 
 	// With neither model nor sandbox, all must come from the cache.
 	t.Setenv("PATH", "")
@@ -155,7 +156,7 @@ func TestMeasuresEverythingAndResumes(t *testing.T) {
 }
 
 func TestGeneratesByChatAtThePassLimitsAlone(t *testing.T) {
-	g, asked := generator(t)
+	g, asked := fakeServer(t)
 	g.Chat = true
 	one, two := eval.Limit{Count: 1}, eval.Limit{Count: 2}
 	found, err := eval.Run(t.Context(), scorer(t), registry.Shipped(), eval.Options{
@@ -201,7 +202,8 @@ func TestRefusesWhatItCannotMeasure(t *testing.T) {
 		"unknown ranker":             {Rankers: []string{"best"}},
 		"unknown measure":            {Measures: []eval.Measure{"speed"}},
 		"--generator-url":            {Measures: []eval.Measure{eval.Pass}},
-		"fitted to the train split":  {Rankers: []string{rank.MLP}, Splits: []problem.Split{problem.Train}},
+		"have no drafts":             {Measures: []eval.Measure{eval.Drafts}},
+		"--generator-chat":           {Measures: []eval.Measure{eval.Retry}, Generator: &generator.Server{}},
 		"at least 1":                 {Limits: eval.Limits([]int{0}, nil)},
 		"its solution does not pass": {Data: []string{wrong}},
 		"could not use the model":    {Rankers: []string{rank.Hybrid}, Measures: []eval.Measure{eval.NearMiss}},

@@ -3,127 +3,112 @@ package eval
 import (
 	"context"
 	"errors"
-	"regexp"
+	"fmt"
+	"maps"
 	"runtime"
 	"slices"
 	"strings"
 
-	"exemplar/internal/diskcache"
 	"exemplar/internal/eval/dataset"
+	"exemplar/internal/eval/generator"
 	"exemplar/internal/problem"
-	"exemplar/internal/prompt"
+	"exemplar/internal/progress"
 )
 
-// attempt is one prompt for the generator, and the trials that share it.
+// attempt is one trial's wish for a program, and the measure that it decides.
 type attempt struct {
-	p      problem.Problem
-	trials []Trial
-	reply  reply
+	data    *dataset.Set
+	p       problem.Problem
+	trial   Trial
+	measure Measure
 }
 
-// generate has a program written for each distinct prompt, and judges it.
-func (r run) generate(ctx context.Context, name string, problems []problem.Problem, results []Result) error {
-	var attempts []*attempt
-	for i, p := range problems {
-		byPrompt := map[string]*attempt{}
-		for _, t := range results[i].Trials {
-			if t.Arm != None && !slices.Contains(r.PassLimits, t.Limit) {
-				continue
-			}
-			if byPrompt[t.prompt] == nil {
-				byPrompt[t.prompt] = &attempt{p: p}
-				attempts = append(attempts, byPrompt[t.prompt])
-			}
-			byPrompt[t.prompt].trials = append(byPrompt[t.prompt].trials, t)
+// attempts lists the trials of a problem that need a program.
+func (r run) attempts(data *dataset.Set, p problem.Problem, result Result, retries []Result) []attempt {
+	var all []attempt
+	for _, t := range result.Trials {
+		if r.measures(Pass) && p.IsPython() && (t.Arm == None || slices.Contains(r.PassLimits, t.Limit)) {
+			all = append(all, attempt{data, p, t, Pass})
 		}
 	}
-
-	g := r.Generator
-	err := r.each(ctx, name+": generating", len(attempts), g.Parallel, func(ctx context.Context, i int) error {
-		a := attempts[i]
-		text, err := a.prompt(g.Chat)
-		if err == nil {
-			key := []any{g.URL, g.Model, g.Chat, g.MaxTokens, text}
-			a.reply, err = diskcache.Memo(r.CacheDir, key, func() (reply, error) { return g.complete(ctx, text) })
+	for _, retry := range retries {
+		for _, t := range retry.Trials {
+			all = append(all, attempt{data, p, t, Retry})
 		}
-		return about(a.p, err)
-	})
+	}
+	return all
+}
+
+// write has one program written for each distinct prompt. An attempt that has
+// none gets an empty one, and a warning says how many and why.
+func (r run) write(ctx context.Context, attempts []attempt) (programs, warnings []string, err error) {
+	var prompts []generator.Prompt
+	placeOf := map[string]int{}
+	for _, a := range attempts {
+		if _, asked := placeOf[a.trial.prompt]; asked {
+			continue
+		}
+		placeOf[a.trial.prompt] = len(prompts)
+		text := a.trial.prompt
+		if !r.isChat() {
+			// A last newline would tell a completion model that the function is over.
+			text = strings.TrimSuffix(text, "\n")
+		}
+		prompts = append(prompts, generator.Prompt{Problem: a.p.ID, Text: text})
+	}
+	replies, err := r.Generator.Write(ctx, prompts, r.Progress)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
-	if !slices.ContainsFunc(attempts, func(a *attempt) bool { return !a.reply.TooLong }) {
-		return errors.New("no prompt fits the generator's context; lower --generator-max-tokens")
+	if warnings, err = faults(replies); err != nil {
+		return nil, nil, err
 	}
+	programs = make([]string, len(attempts))
+	for i, a := range attempts {
+		reply := replies[placeOf[a.trial.prompt]]
+		if reply.Fault != "" {
+			continue
+		}
+		if programs[i], err = generator.Program(a.p, reply.Text, r.isChat()); err != nil {
+			return nil, nil, about(a.p, err)
+		}
+	}
+	return programs, warnings, nil
+}
 
-	return r.each(ctx, name+": judging", len(attempts), runtime.GOMAXPROCS(0), func(ctx context.Context, i int) error {
+// faults words the replies that cannot be judged, and fails if none can.
+func faults(replies []generator.Reply) (warnings []string, err error) {
+	counts := map[generator.Fault]int{}
+	for _, reply := range replies {
+		counts[reply.Fault]++
+	}
+	whole := counts[""]
+	delete(counts, "")
+	for _, fault := range slices.Sorted(maps.Keys(counts)) {
+		warnings = append(warnings, fmt.Sprintf("%d of %d prompts have no program, and their problems are left out for every arm at that limit: %s.", counts[fault], len(replies), fault))
+	}
+	if whole == 0 && len(replies) > 0 {
+		return nil, errors.New(strings.Join(warnings, " "))
+	}
+	return warnings, nil
+}
+
+// generate has the attempts' programs written and judged, and returns its warnings.
+func (r run) generate(ctx context.Context, attempts []attempt) ([]string, error) {
+	programs, warnings, err := r.write(ctx, attempts)
+	if err != nil {
+		return nil, err
+	}
+	return warnings, progress.Each(ctx, r.Progress, "Judging programs", len(attempts), runtime.GOMAXPROCS(0), func(ctx context.Context, i int) error {
 		a := attempts[i]
-		if a.reply.TooLong {
+		if programs[i] == "" {
 			return nil
 		}
-		source, err := program(a.p.Spec, a.reply.Text, g.Chat)
-		if err != nil {
-			return err
-		}
-		passed, err := dataset.Passes(ctx, r.CacheDir, a.p, source)
-		for _, t := range a.trials {
-			if t.Values[Pass] = 0; passed {
-				t.Values[Pass] = 100
-			}
+		passed, err := a.data.Passes(ctx, a.p, programs[i])
+		a.trial.Values[a.measure] = 0
+		if passed {
+			a.trial.Values[a.measure] = 100
 		}
 		return about(a.p, err)
 	})
-}
-
-// prompt is the ranked prompt, or for a chat model the same cases in the chat template.
-func (a *attempt) prompt(chat bool) (string, error) {
-	if !chat {
-		// Most tokenizers join a newline to the indentation after it. A prompt
-		// that ends between the two tells the model that the function is over.
-		return strings.TrimSuffix(a.trials[0].prompt, "\n"), nil
-	}
-	spec := a.p.Spec
-	spec.Template = prompt.Chat
-	b, err := prompt.New(spec)
-	if err != nil {
-		return "", err
-	}
-	cases, err := shown(a.p, a.trials[0])
-	return b.Render(cases...), err
-}
-
-var (
-	codeBlock = regexp.MustCompile("(?s)```[^\n]*\n(.*?)(?:```|$)")
-	topLevel  = regexp.MustCompile(`\n[^\s#]`)
-	// tryOut starts the lines with which a model tests its own function.
-	tryOut = regexp.MustCompile(`\n(assert\b|print\(|if __name__|# (Test|Example))`)
-)
-
-// program makes a whole program of a reply. It leaves the examples out of the
-// docstring, so that equal replies are judged once.
-func program(spec prompt.Spec, text string, chat bool) (string, error) {
-	b, err := prompt.New(spec)
-	if err != nil {
-		return "", err
-	}
-	head := b.Render()
-	if !chat && b.Function() != "" {
-		return head + before(topLevel, text), nil
-	}
-	blocks := codeBlock.FindAllStringSubmatch(text, -1)
-	defines := func(code string) bool { return strings.Contains("\n"+code, "\ndef "+b.Function()) }
-	if len(blocks) > 0 && chat {
-		text = blocks[max(0, slices.IndexFunc(blocks, func(m []string) bool { return defines(m[1]) }))][1]
-	}
-	if text = before(tryOut, text); defines(text) {
-		// The head brings the imports and helpers; the reply defines the function anew.
-		return head + "\n" + text, nil
-	}
-	return head + problem.Continuation(spec, text), nil
-}
-
-func before(end *regexp.Regexp, text string) string {
-	if at := end.FindStringIndex(text); at != nil {
-		return text[:at[0]+1]
-	}
-	return text
 }

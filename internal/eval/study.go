@@ -13,7 +13,7 @@ import (
 	"exemplar/internal/eval/dataset"
 	"exemplar/internal/mlp"
 	"exemplar/internal/problem"
-	"exemplar/internal/prompt"
+	"exemplar/internal/progress"
 	"exemplar/internal/train"
 )
 
@@ -74,14 +74,15 @@ type studied struct {
 }
 
 // study also returns the network that it fitted to the train split, or nil.
-func (r run) study(ctx context.Context, data string) (*Study, *mlp.Network, error) {
-	problems, err := r.read(ctx, data, dataset.Options{MaxProblems: r.SingleProblems, PoolSize: r.SinglePoolSize})
+func (r run) study(ctx context.Context, w *work) (*Study, *mlp.Network, error) {
+	data, err := r.read(ctx, w.path, dataset.Options{MaxProblems: r.SingleProblems})
 	if err != nil {
 		return nil, nil, err
 	}
+	problems := slices.DeleteFunc(data.Problems, func(p problem.Problem) bool { return lacks(Single, p) != "" })
 	all := make([]studied, len(problems))
-	err = r.each(ctx, setName(data)+": scoring single examples", len(problems), scoringWorkers(), func(ctx context.Context, i int) (err error) {
-		all[i], err = r.label(ctx, problems[i])
+	err = progress.Each(ctx, r.Progress, w.Name+": scoring single examples", len(problems), scoringWorkers(), func(ctx context.Context, i int) (err error) {
+		all[i], err = r.label(ctx, problems[i].Cut(r.SinglePoolSize, r.Seed))
 		return about(problems[i], err)
 	})
 	if err != nil {
@@ -89,10 +90,10 @@ func (r run) study(ctx context.Context, data string) (*Study, *mlp.Network, erro
 	}
 	all = slices.DeleteFunc(all, func(s studied) bool { return len(s.Cases) < 2 })
 	s, states := describe(all)
-	if r.info.Embedding == "" || len(all) == 0 {
+	if r.src.Info().Embedding == "" || len(all) == 0 {
 		return s, nil, nil
 	}
-	fmt.Fprintf(r.Progress, "%s: fitting the network\n", setName(data))
+	fmt.Fprintf(r.Progress, "%s: fitting the network\n", w.Name)
 	s.Maps = draw(states, s.Points, r.Seed)
 
 	labelled := make([]train.Labelled, len(all))
@@ -112,6 +113,8 @@ func (r run) study(ctx context.Context, data string) (*Study, *mlp.Network, erro
 }
 
 func (r run) label(ctx context.Context, p problem.Problem) (s studied, err error) {
+	// The study is of the paper's label alone.
+	p.Drafts = nil
 	if s.Labelled, err = train.Label(ctx, r.src, p); err != nil {
 		return s, err
 	}
@@ -122,11 +125,11 @@ func (r run) label(ctx context.Context, p problem.Problem) (s studied, err error
 	for _, c := range s.Cases {
 		s.texts = append(s.texts, cases[c.Index].Text)
 	}
-	b, err := prompt.New(p.Spec)
+	head, _, err := p.Head()
 	if err != nil {
 		return s, err
 	}
-	targets, err := train.Targets(ctx, r.src, []string{b.Render()}, p.Solution)
+	targets, err := train.Targets(ctx, r.src, []string{head}, p.Solution)
 	if err == nil {
 		s.bare = targets[0]
 	}

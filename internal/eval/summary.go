@@ -1,13 +1,11 @@
 package eval
 
 import (
-	"maps"
 	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
-	"gonum.org/v1/gonum/stat/distuv"
 
 	"exemplar/internal/rank"
 	"exemplar/internal/train"
@@ -32,13 +30,8 @@ func (i Interval) Sign() int {
 	return 0
 }
 
-// around gives an estimate its interval by Student's t.
 func around(e train.Estimate) Interval {
-	var half float64
-	if e.N > 1 {
-		half = e.SE * distuv.StudentsT{Sigma: 1, Nu: float64(e.N - 1)}.Quantile(0.975)
-	}
-	return Interval{Estimate: e, Low: e.Mean - half, High: e.Mean + half}
+	return Interval{Estimate: e, Low: e.Mean - e.Margin(), High: e.Mean + e.Margin()}
 }
 
 func mean(values []float64) Interval { return around(train.Mean(values)) }
@@ -52,102 +45,132 @@ type Cell struct {
 	Tokens       float64           `json:"tokens"`
 	PromptTokens float64           `json:"prompt_tokens"`
 	Scores       map[Measure]Score `json:"scores"`
-	// Standing is the near misses left standing, as a multiple of those that
-	// random leaves. It is nil where random leaves none.
-	Standing *Interval `json:"standing,omitzero"`
 }
 
 // Score is one measure, over the problems where every arm has it.
 type Score struct {
 	Interval
-	// Versus holds the paired differences from none, random, free and coverage.
+	// Tokens is the mean length of the examples on those problems.
+	Tokens float64 `json:"tokens"`
+	// Versus holds the paired difference from each other arm.
 	Versus map[string]Interval `json:"versus"`
+	// Ratio is the wrong programs left standing as a multiple of random's, or the
+	// drafts repaired as a multiple of the first failures'. It is nil for the
+	// other measures, and where it would divide by zero.
+	Ratio *Interval `json:"ratio,omitzero"`
 }
 
-func summarise(results []Result, arms []string, limits []Limit) []Cell {
+// paired is one measure's values by arm, on the problems where no arm lacks one.
+type paired struct {
+	values, tokens map[string][]float64
+	groups         []string
+}
+
+func summarise(results []Result, arms []arm, limits []Limit) []Cell {
 	var cells []Cell
 	for _, limit := range limits {
-		trials := map[string][]Trial{}
-		for _, r := range results {
-			for _, t := range r.Trials {
-				if t.Limit == limit || t.Arm == None {
-					trials[t.Arm] = append(trials[t.Arm], t)
+		byMeasure := map[Measure]paired{}
+		for _, m := range allMeasures() {
+			byMeasure[m] = pair(results, limit, m)
+		}
+		for _, a := range arms {
+			cell := sizes(results, a.name, limit)
+			for m, p := range byMeasure {
+				if len(p.groups) > 0 {
+					cell.Scores[m] = p.score(m, a.name)
 				}
 			}
-		}
-		values := map[Measure]map[string][]float64{}
-		for _, m := range []Measure{NearMiss, Target, Pass} {
-			values[m] = paired(trials, m)
-		}
-		for _, arm := range arms {
-			cell := Cell{Arm: arm, Limit: limit, Scores: map[Measure]Score{}}
-			for _, t := range trials[arm] {
-				n := float64(len(results))
-				cell.Examples += float64(len(t.Selected)) / n
-				cell.Tokens += float64(t.Tokens) / n
-				cell.PromptTokens += float64(t.PromptTokens) / n
-			}
-			for m, byArm := range values {
-				if len(byArm[arm]) > 0 {
-					cell.Scores[m] = score(byArm, arm)
-				}
-			}
-			cell.Standing = standing(values[NearMiss][arm], values[NearMiss][rank.Random])
 			cells = append(cells, cell)
 		}
 	}
 	return cells
 }
 
-// paired returns each arm's values on the problems where no arm lacks one.
-func paired(trials map[string][]Trial, m Measure) map[string][]float64 {
-	values := map[string][]float64{}
-	all := slices.Collect(maps.Values(trials))
-	for i := range trials[None] {
-		if slices.ContainsFunc(all, func(ts []Trial) bool { _, has := ts[i].Values[m]; return !has }) {
-			continue
-		}
-		for arm, ts := range trials {
-			values[arm] = append(values[arm], ts[i].Values[m])
-		}
-	}
-	return values
+// under returns the trials under a limit, which include the one with no examples.
+func (r Result) under(limit Limit) []Trial {
+	return slices.DeleteFunc(slices.Clone(r.Trials), func(t Trial) bool { return t.Limit != limit && t.Arm != None })
 }
 
-func score(values map[string][]float64, arm string) Score {
-	s := Score{Interval: mean(values[arm]), Versus: map[string]Interval{}}
-	for _, other := range []string{None, rank.Random, rank.Free, rank.Coverage} {
-		if other != arm && values[other] != nil {
-			s.Versus[other] = mean(floats.SubTo(make([]float64, s.N), values[arm], values[other]))
+func sizes(results []Result, arm string, limit Limit) Cell {
+	cell := Cell{Arm: arm, Limit: limit, Scores: map[Measure]Score{}}
+	n := float64(len(results))
+	for _, r := range results {
+		for _, t := range r.under(limit) {
+			if t.Arm == arm {
+				cell.Examples += float64(len(t.Selected)) / n
+				cell.Tokens += float64(t.Tokens) / n
+				cell.PromptTokens += float64(t.PromptTokens) / n
+			}
 		}
+	}
+	return cell
+}
+
+func pair(results []Result, limit Limit, m Measure) paired {
+	p := paired{values: map[string][]float64{}, tokens: map[string][]float64{}}
+	for _, r := range results {
+		trials := r.under(limit)
+		if slices.ContainsFunc(trials, func(t Trial) bool { _, has := t.Values[m]; return !has }) {
+			continue
+		}
+		p.groups = append(p.groups, r.Group)
+		for _, t := range trials {
+			p.values[t.Arm] = append(p.values[t.Arm], t.Values[m])
+			p.tokens[t.Arm] = append(p.tokens[t.Arm], float64(t.Tokens))
+		}
+	}
+	return p
+}
+
+func (p paired) score(m Measure, arm string) Score {
+	ours := p.values[arm]
+	s := Score{Interval: around(train.MeanOver(ours, p.groups)), Tokens: stat.Mean(p.tokens[arm], nil), Versus: map[string]Interval{}}
+	for other, theirs := range p.values {
+		if other != arm {
+			differences := floats.SubTo(make([]float64, len(ours)), ours, theirs)
+			s.Versus[other] = around(train.MeanOver(differences, p.groups))
+		}
+	}
+	switch {
+	case m.RulesOut():
+		s.Ratio = ratio(standing(ours), standing(p.values[rank.Random]), p.groups)
+	case m == Retry:
+		s.Ratio = ratio(ours, p.values[FirstFailures], p.groups)
 	}
 	return s
 }
 
-// standing is the ratio of two arms' near misses left standing, given the
-// percentages that they rule out. Its interval comes from resampling problems.
-func standing(arm, random []float64) *Interval {
+// standing turns percentages ruled out into those left.
+func standing(ruledOut []float64) []float64 {
+	left := make([]float64, len(ruledOut))
+	for i, percent := range ruledOut {
+		left[i] = 100 - percent
+	}
+	return left
+}
+
+// ratio divides one sum by another. Its interval comes from resampling the groups.
+func ratio(ours, theirs []float64, groups []string) *Interval {
 	const resamples = 2000
-	n := len(arm)
-	left := func(ruledOut float64) float64 { return 100*float64(n) - ruledOut }
-	if left(floats.Sum(random)) == 0 {
+	if floats.Sum(theirs) == 0 {
 		return nil
 	}
+	above, below := train.SumOver(ours, groups), train.SumOver(theirs, groups)
 	rng := rand.New(rand.NewPCG(0, 0))
 	var ratios []float64
 	for len(ratios) < resamples {
-		var ours, theirs float64
-		for range n {
-			i := rng.IntN(n)
-			ours, theirs = ours+arm[i], theirs+random[i]
+		var numerator, denominator float64
+		for range above {
+			i := rng.IntN(len(above))
+			numerator, denominator = numerator+above[i], denominator+below[i]
 		}
-		if left(theirs) > 0 {
-			ratios = append(ratios, left(ours)/left(theirs))
+		if denominator > 0 {
+			ratios = append(ratios, numerator/denominator)
 		}
 	}
 	slices.Sort(ratios)
 	return &Interval{
-		Estimate: train.Estimate{Mean: left(floats.Sum(arm)) / left(floats.Sum(random)), SE: stat.StdDev(ratios, nil), N: n},
+		Estimate: train.Estimate{Mean: floats.Sum(ours) / floats.Sum(theirs), SE: stat.StdDev(ratios, nil), N: len(ours), Groups: len(above)},
 		Low:      stat.Quantile(0.025, stat.Empirical, ratios, nil),
 		High:     stat.Quantile(0.975, stat.Empirical, ratios, nil),
 	}

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -22,7 +23,7 @@ func TestDifferencesArePairedByProblem(t *testing.T) {
 	of := func(v float64) map[Measure]float64 { return map[Measure]float64{NearMiss: v} }
 	cells := summarise([]Result{
 		result(of(10), of(19)), result(of(50), of(60)), result(of(80), of(91)), result(of(0), nil),
-	}, []string{rank.Free, rank.Random}, []Limit{limit})
+	}, []arm{{name: rank.Free}, {name: rank.Random}}, []Limit{limit})
 
 	free := cells[0].Scores[NearMiss]
 	assert.Equal(t, 3, cells[1].Scores[NearMiss].N, "a problem that one arm lacks is dropped for all")
@@ -30,9 +31,16 @@ func TestDifferencesArePairedByProblem(t *testing.T) {
 	gain := free.Versus[rank.Random]
 	assert.InDeltaSlice(t, []float64{10, 7.516, 12.484}, []float64{gain.Mean, gain.Low, gain.High}, 1e-3)
 	assert.Equal(t, []int{1, 0}, []int{gain.Sign(), free.Sign()})
-	ratio := cells[0].Standing
-	assert.InDeltaSlice(t, []float64{130.0 / 160, 9.0 / 20, 81.0 / 90}, []float64{ratio.Mean, ratio.Low, ratio.High}, 1e-9)
-	assert.Nil(t, standing([]float64{50}, []float64{100}))
+	left := free.Ratio
+	assert.InDeltaSlice(t, []float64{130.0 / 160, 9.0 / 20, 81.0 / 90}, []float64{left.Mean, left.Low, left.High}, 1e-9)
+	assert.Nil(t, ratio([]float64{50}, []float64{0}, []string{"a"}))
+}
+
+func TestTheRatioResamplesPackages(t *testing.T) {
+	ours, theirs := slices.Repeat([]float64{10, 30}, 20), slices.Repeat([]float64{40}, 40)
+	byPackage := ratio(ours, theirs, slices.Repeat([]string{"a", "b"}, 20))
+	assert.InDeltaSlice(t, []float64{0.5, 0.25, 0.75}, []float64{byPackage.Mean, byPackage.Low, byPackage.High}, 1e-9)
+	assert.Greater(t, ratio(ours, theirs, make([]string, 40)).Low, 0.4, "one package leaves only its functions to resample")
 }
 
 func TestMapsSeparateByWhatTheStatesHold(t *testing.T) {

@@ -1,6 +1,5 @@
 // Package mlp is the network of the `mlp` ranker: it reads a language model's
-// state after a one-example prompt and predicts the log perplexity of the
-// solution.
+// state after a one-example prompt and predicts how little the example helps.
 package mlp
 
 import (
@@ -33,7 +32,7 @@ func (n *Network) Embedding() string { return n.embedding }
 // Width is the length of a state.
 func (n *Network) Width() int { return n.layers[0].weights.Rows }
 
-// Predict takes the states of one pool and returns a log perplexity for each,
+// Predict takes the states of one pool and returns a label for each,
 // where lower is better. States are centred within the pool, so predictions
 // compare within it only, and a lone case gets the same one whatever it holds.
 // All are NaN if any state has the wrong width.

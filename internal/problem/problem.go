@@ -82,3 +82,14 @@ func (p Problem) Cases(examples []rank.Example) ([]prompt.Case, error) {
 	}
 	return cases, nil
 }
+
+// Head returns the text that Solution follows, and the function's name, which
+// is empty where the problem has no signature.
+func (p Problem) Head() (head, function string, err error) {
+	p.Spec.Template = prompt.Docstring
+	b, err := prompt.New(p.Spec)
+	if err != nil {
+		return "", "", err
+	}
+	return b.Render(), b.Function(), nil
+}

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -62,6 +63,54 @@ func TestFitFindsASignalAndNeverSeesTestProblems(t *testing.T) {
 	assert.InDelta(t, -report.MLP.Mean, flipped.MLP.Mean, 1e-9)
 }
 
+// drafted gives the problems drafts that fail where a second feature is high,
+// and packages of two problems each.
+func drafted(labelled []Labelled) []Labelled {
+	for i, l := range labelled {
+		labelled[i].Package = fmt.Sprint("package", i/2)
+		highest := slices.MaxFunc(l.Cases, func(a, b Case) int { return cmp.Compare(a.State[1], b.State[1]) })
+		l.Cases[highest.Index].Failed = 1
+	}
+	return labelled
+}
+
+func TestBestIsJudgedByFailuresWhereThereAreEnough(t *testing.T) {
+	t.Parallel()
+	_, report, err := Fit(t.Context(), drafted(synthetic(24, 3, 2)), Options{})
+	require.NoError(t, err)
+	assert.Equal(t, []string{Failed, Failures}, []string{report.Label, report.Against})
+	assert.Len(t, report.Test, 3)
+	assert.Greater(t, report.Test[Failed].Mean, max(0.5, report.Test[Centred].Mean))
+	assert.Equal(t, report.MLP.N, 2*report.MLP.Groups)
+}
+
+func TestPlans(t *testing.T) {
+	few := drafted(synthetic(12, 3, 2))
+	p, err := newPlan(few, Options{})
+	require.NoError(t, err)
+	assert.Equal(t, Perplexity, p.against, "too few have drafts")
+	for _, l := range slices.Concat(p.validation, p.test) {
+		assert.NotContains(t, groupsOf(p.train), l.Package)
+	}
+
+	for i := range few {
+		few[i].Unsolved = true
+	}
+	p, err = newPlan(few, Options{})
+	require.NoError(t, err)
+	assert.Equal(t, []string{Failed}, p.labels)
+	_, err = newPlan(few, Options{Label: Raw})
+	require.ErrorContains(t, err, "that have a solution")
+	_, err = newPlan(synthetic(12, 3, 2), Options{Label: Failed})
+	require.ErrorContains(t, err, "that have drafts")
+}
+
+func TestAPackageCountsAsOneObservation(t *testing.T) {
+	alone := Mean([]float64{1, 2, 6})
+	twice := MeanOver([]float64{1, 1, 2, 2, 6, 6}, []string{"a", "a", "b", "b", "c", "c"})
+	assert.InDelta(t, alone.Margin(), twice.Margin(), 1e-12)
+}
+
 func TestFitRefusals(t *testing.T) {
 	_, _, err := Fit(t.Context(), nil, Options{})
 	require.ErrorIs(t, err, ErrTooFew)
@@ -70,7 +119,7 @@ func TestFitRefusals(t *testing.T) {
 
 	labelled := synthetic(10, 2, 2)
 	_, _, err = Fit(t.Context(), labelled, Options{Label: "centered"})
-	require.ErrorContains(t, err, "use best, centred or raw")
+	require.ErrorContains(t, err, "use best, failed, centred or raw")
 	for i := range labelled {
 		labelled[i].Embedding = ""
 	}
@@ -91,7 +140,7 @@ func TestAHandfulOfProblemsSplitsSoundlyOrIsRefusedUpFront(t *testing.T) {
 			problems, labelled = append(problems, p), append(labelled, Labelled{ID: id, Cases: make([]Case, 2)})
 		}
 		p, err := split(labelled, Options{})
-		require.Equal(t, err, Check(problems))
+		require.Equal(t, err == nil, CheckFor(Best, problems) == nil)
 		if err != nil {
 			require.ErrorIs(t, err, ErrTooFew)
 			return
@@ -119,15 +168,15 @@ func TestSplitByCaseSharesProblemsButNoCase(t *testing.T) {
 func TestCorrelationsWhereNothingCanBeOrdered(t *testing.T) {
 	flatTargets := Labelled{Cases: []Case{{Source: 1}, {Source: 2}}}
 	flatRanker := Labelled{Cases: []Case{{Target: 1}, {Target: 2}}}
-	assert.Equal(t, Estimate{N: 1}, Mean(correlations([]Labelled{flatTargets, flatRanker}, bySource)))
+	assert.Equal(t, Estimate{N: 1}, Mean(correlations([]Labelled{flatTargets, flatRanker}, bySource, Perplexity)))
 }
 
 func TestVerdict(t *testing.T) {
 	for want, r := range map[string]Report{
-		"no telling":                       {MLP: Estimate{0.9, 0.01, 9}},
-		"not clearly better than chance":   {MLP: Estimate{0.22, 0.1, 10}},
-		"not clearly better than free":     {MLP: Estimate{0.23, 0.1, 10}, Difference: Estimate{0.1, 0.1, 10}},
-		"better than chance and than free": {MLP: Estimate{0.23, 0.1, 10}, Difference: Estimate{0.3, 0.1, 10}},
+		"no telling":                       {MLP: Estimate{Mean: 0.9, SE: 0.01, N: 9}},
+		"not clearly better than chance":   {MLP: Estimate{Mean: 0.22, SE: 0.1, N: 10}},
+		"not clearly better than free":     {MLP: Estimate{Mean: 0.23, SE: 0.1, N: 10}, Difference: Estimate{Mean: 0.1, SE: 0.1, N: 10}},
+		"better than chance and than free": {MLP: Estimate{Mean: 0.23, SE: 0.1, N: 10}, Difference: Estimate{Mean: 0.3, SE: 0.1, N: 10}},
 	} {
 		assert.Contains(t, r.Verdict(), want)
 	}

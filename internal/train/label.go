@@ -1,5 +1,6 @@
-// Package train turns solved problems into a network for the `mlp` ranker. It
-// labels each case with how likely it makes the solution, and fits to that.
+// Package train turns problems into a network for the `mlp` ranker. It labels
+// each case with how likely it makes the solution and how many drafts failed it,
+// and fits to one of the two.
 package train
 
 import (
@@ -16,7 +17,9 @@ import (
 
 // Labelled is a problem as the model saw it. It holds none of the code.
 type Labelled struct {
-	ID string
+	ID, Package string
+	// Unsolved says that there was no solution, so that every Target is zero.
+	Unsolved bool
 	// Embedding names the source of the states. Where the model has no
 	// embeddings it is empty, and the states are nil.
 	Embedding string
@@ -34,6 +37,8 @@ type Case struct {
 	// Source is the log perplexity of the prompt, by which `free` ranks, and
 	// Target is that of the solution after it.
 	Source, Target float64
+	// Failed is the share of the problem's drafts that failed the case.
+	Failed float64
 }
 
 // Label scores every case of the problem.
@@ -42,7 +47,7 @@ func Label(ctx context.Context, src model.Source, p problem.Problem) (Labelled, 
 	if err != nil {
 		return Labelled{}, err
 	}
-	texts, indices, err := prompts(p)
+	l, texts, err := outline(p)
 	if err != nil {
 		return Labelled{}, err
 	}
@@ -50,15 +55,19 @@ func Label(ctx context.Context, src model.Source, p problem.Problem) (Labelled, 
 	if err != nil {
 		return Labelled{}, err
 	}
-	l := Labelled{ID: p.ID, Embedding: info.Embedding}
+	all := l.Cases
+	l.Embedding, l.Cases = info.Embedding, nil
 	var seqs []model.Sequence
 	var kept [][]model.Token
-	for i, index := range indices {
-		if fits(solved[i], info) && len(heads[i]) <= info.Context {
-			seqs = append(seqs, model.Sequence{Tokens: heads[i], From: 1}, solved[i])
-			kept = append(kept, heads[i])
-			l.Cases = append(l.Cases, Case{Index: index})
+	for i, c := range all {
+		if len(heads[i]) > info.Context || !l.Unsolved && !fits(solved[i], info) {
+			continue
 		}
+		seqs = append(seqs, model.Sequence{Tokens: heads[i], From: 1})
+		if !l.Unsolved {
+			seqs = append(seqs, solved[i])
+		}
+		kept, l.Cases = append(kept, heads[i]), append(l.Cases, c)
 	}
 	if l.Skipped = len(p.Pool) - len(l.Cases); len(l.Cases) == 0 {
 		return l, nil
@@ -78,7 +87,11 @@ func Label(ctx context.Context, src model.Source, p problem.Problem) (Labelled, 
 	}
 	for i := range l.Cases {
 		c := &l.Cases[i]
-		c.State, c.Source, c.Target = states[i], model.LogPerplexity(logprobs[2*i]), model.LogPerplexity(logprobs[2*i+1])
+		c.State = states[i]
+		c.Source, logprobs = model.LogPerplexity(logprobs[0]), logprobs[1:]
+		if !l.Unsolved {
+			c.Target, logprobs = model.LogPerplexity(logprobs[0]), logprobs[1:]
+		}
 	}
 	return l, nil
 }
@@ -135,36 +148,30 @@ func reach(ctx context.Context, src model.Source) (model.Info, error) {
 	return src.Check(ctx)
 }
 
-// distinct returns the problem's cases without repeats, and their places in its pool.
-func distinct(p problem.Problem) (cases []prompt.Case, indices []int, err error) {
-	if strings.TrimSpace(p.Solution) == "" {
-		return nil, nil, errors.New("solution: is empty")
+// outline returns all that is known of a problem without the model, and the
+// one-example prompt of each of its distinct cases.
+func outline(p problem.Problem) (l Labelled, prompts []string, err error) {
+	l = Labelled{ID: p.ID, Package: p.Package, Unsolved: strings.TrimSpace(p.Solution) == ""}
+	if l.Unsolved && len(p.Drafts) == 0 && !p.WholeSuite {
+		return l, nil, errors.New("solution: is empty")
 	}
-	all, err := p.Cases(p.Pool)
-	seen := make(map[string]bool, len(all))
-	for i, c := range all {
-		if !seen[c.Key] {
-			seen[c.Key] = true
-			cases, indices = append(cases, c), append(indices, i)
-		}
-	}
-	return cases, indices, err
-}
-
-// prompts returns the one-example prompt of each distinct case.
-func prompts(p problem.Problem) (texts []string, indices []int, err error) {
-	cases, indices, err := distinct(p)
+	cases, err := p.Cases(p.Pool)
 	if err != nil {
-		return nil, nil, err
+		return l, nil, err
 	}
 	b, err := prompt.New(p.Spec)
 	if err != nil {
-		return nil, nil, err
+		return l, nil, err
 	}
-	for _, c := range cases {
-		texts = append(texts, b.Render(c))
+	failures, seen := p.Failures(), map[string]bool{}
+	for i, c := range cases {
+		if !seen[c.Key] {
+			seen[c.Key] = true
+			l.Cases = append(l.Cases, Case{Index: i, Failed: failures[i]})
+			prompts = append(prompts, b.Render(c))
+		}
 	}
-	return texts, indices, nil
+	return l, prompts, nil
 }
 
 // tokenize returns each prompt alone, and followed by the solution. The two

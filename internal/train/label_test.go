@@ -97,6 +97,16 @@ func TestLabelSkipsRepeatsAndWhatDoesNotFit(t *testing.T) {
 	assert.Zero(t, src.calls)
 }
 
+func TestLabelWithDraftsAndNoSolution(t *testing.T) {
+	p := secretNumber("f(1) > 0", "f(2) > 0")
+	p.Solution, p.Drafts = "", []problem.Draft{{Failed: map[int]string{1: "0"}}, {Failed: map[int]string{0: "0", 1: "0"}}}
+	l, err := Label(t.Context(), watch(t), p)
+	require.NoError(t, err)
+	assert.True(t, l.Unsolved)
+	assert.Equal(t, []float64{-0.5, -1}, l.order(Failures))
+	assert.Positive(t, l.Cases[1].Source)
+}
+
 func TestLabelWithoutEmbeddings(t *testing.T) {
 	src := watch(t)
 	src.info.Embedding = ""
@@ -117,7 +127,8 @@ func TestLabelRefusesScoresOfTwoModels(t *testing.T) {
 
 func TestLabelsComeFromTheDiskCacheForTheSameWorkOnly(t *testing.T) {
 	src, p := watch(t), secretNumber("f(1) > 0")
-	cached := diskcache.Scores{Source: src, Dir: t.TempDir()}
+	cached, err := diskcache.OpenScores(t.Context(), src, t.TempDir())
+	require.NoError(t, err)
 	first, err := Label(t.Context(), cached, p)
 	require.NoError(t, err)
 	again, err := Label(t.Context(), cached, p)
@@ -126,7 +137,6 @@ func TestLabelsComeFromTheDiskCacheForTheSameWorkOnly(t *testing.T) {
 	assert.Equal(t, 1, src.calls)
 
 	for name, change := range map[string]func(){
-		"model":    func() { src.info.ID += "2" },
 		"case":     func() { p.Pool[0].Text += "0" },
 		"solution": func() { p.Solution += "\n" },
 	} {

@@ -6,7 +6,9 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
 )
 
 // Estimate is a mean of N values with its standard error. SE is zero and means
@@ -15,19 +17,65 @@ type Estimate struct {
 	Mean float64 `json:"mean"`
 	SE   float64 `json:"se"`
 	N    int     `json:"n"`
+	// Groups is how many independent groups the values fall in. Zero means N.
+	Groups int `json:"groups,omitzero"`
 }
 
-// Mean estimates the mean of the values, leaving out any that is NaN.
-func Mean(values []float64) Estimate {
-	values = slices.DeleteFunc(slices.Clone(values), math.IsNaN)
-	switch len(values) {
-	case 0:
-		return Estimate{}
-	case 1:
-		return Estimate{Mean: values[0], N: 1}
+// Mean estimates the mean of independent values, leaving out any that is NaN.
+func Mean(values []float64) Estimate { return MeanOver(values, make([]string, len(values))) }
+
+// MeanOver is Mean for values that come in groups, such as the functions of a
+// package. Its standard error is cluster-robust: it lets a group's values err together.
+func MeanOver(values []float64, groups []string) Estimate {
+	var deviations []float64
+	var kept []string
+	for i, v := range values {
+		if !math.IsNaN(v) {
+			deviations, kept = append(deviations, v), append(kept, groups[i])
+		}
 	}
-	mean, deviation := stat.MeanStdDev(values, nil)
-	return Estimate{Mean: mean, SE: stat.StdErr(deviation, float64(len(values))), N: len(values)}
+	e := Estimate{N: len(deviations)}
+	if e.N == 0 {
+		return e
+	}
+	e.Mean = stat.Mean(deviations, nil)
+	if e.N == 1 {
+		return e
+	}
+	floats.AddConst(-e.Mean, deviations)
+	sums := SumOver(deviations, kept)
+	count := float64(len(sums))
+	e.SE = math.Sqrt(floats.Dot(sums, sums)*count/(count-1)) / float64(e.N)
+	if len(sums) < e.N {
+		e.Groups = len(sums)
+	}
+	return e
+}
+
+// SumOver adds up the values of each group, in the order in which groups first
+// appear. One group alone has no spread, so then each value stands for itself.
+func SumOver(values []float64, groups []string) []float64 {
+	var sums []float64
+	placeOf := map[string]int{}
+	for i, group := range groups {
+		if _, met := placeOf[group]; !met {
+			placeOf[group] = len(sums)
+			sums = append(sums, 0)
+		}
+		sums[placeOf[group]] += values[i]
+	}
+	if len(sums) < 2 {
+		return values
+	}
+	return sums
+}
+
+// Margin is half the width of the 95% confidence interval, by Student's t.
+func (e Estimate) Margin() float64 {
+	if e.N < 2 {
+		return 0
+	}
+	return e.SE * distuv.StudentsT{Sigma: 1, Nu: float64(cmp.Or(e.Groups, e.N) - 1)}.Quantile(0.975)
 }
 
 func (e Estimate) String() string {

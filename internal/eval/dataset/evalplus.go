@@ -11,7 +11,7 @@ import (
 )
 
 // prepare runs an EvalPlus row's reference for the outputs of its pool.
-func (r row) prepare(ctx context.Context, cacheDir string) (problem.Problem, error) {
+func (r row) prepare(ctx context.Context, s *Set) (problem.Problem, error) {
 	type prepared struct {
 		Name, Description, Source string
 		// HasHead says that the row's prompt shows all that is above the body.
@@ -20,7 +20,7 @@ func (r row) prepare(ctx context.Context, cacheDir string) (problem.Problem, err
 		Pool, Human [][2]string
 		Judged      []string
 	}
-	out, err := runPython[prepared](ctx, cacheDir, "evalplus", string(r.evalPlus))
+	out, err := runPython[prepared](ctx, s, "evalplus", string(r.evalPlus))
 	if err != nil {
 		return problem.Problem{}, err
 	}

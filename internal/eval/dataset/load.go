@@ -18,10 +18,9 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"exemplar/internal/diskcache"
 	"exemplar/internal/problem"
+	"exemplar/internal/progress"
 )
 
 const maxFileBytes = 512 << 20
@@ -32,22 +31,36 @@ type Options struct {
 	CacheDir string
 	// Splits, unless empty, are the only ones to load.
 	Splits []problem.Split
-	// MaxProblems and PoolSize, unless zero, cut to a sample drawn with Seed.
-	MaxProblems, PoolSize int
-	Seed                  uint64
-	// HoldOut sets some examples of the user's own problems aside to judge by.
-	// A benchmark's always are.
+	// PuzzleSplits stand in for empty Splits, for problems that are not whole suites.
+	PuzzleSplits []problem.Split
+	// MaxProblems, unless zero, cuts to a sample drawn with Seed.
+	MaxProblems int
+	Seed        uint64
+	// HoldOut sets the cases to judge by. A benchmark's always are.
 	HoldOut bool
-	// Progress, unless nil, is called for each problem loaded, from several goroutines.
-	Progress func(total int)
+	// Progress may be nil.
+	Progress io.Writer
 
 	// releases replaces the address of EvalPlus's releases in tests.
 	releases string
 }
 
+// Set is the problems of one file or benchmark, and the means to run programs on them.
+type Set struct {
+	// Name has no folder in it, since a report gets passed around.
+	Name     string
+	Problems []problem.Problem
+	// Warnings say what was left out.
+	Warnings []string
+
+	cacheDir string
+}
+
 // Load reads a file of JSON Lines, gzipped or not, or downloads "humaneval+" or
 // "mbpp+". It runs the references of EvalPlus rows, and none of the user's own code.
-func Load(ctx context.Context, pathOrName string, opts Options) ([]problem.Problem, error) {
+func Load(ctx context.Context, pathOrName string, opts Options) (*Set, error) {
+	name := strings.TrimSuffix(strings.TrimSuffix(filepath.Base(pathOrName), ".gz"), ".jsonl")
+	s := &Set{Name: name, cacheDir: opts.CacheDir}
 	data, err := fetch(ctx, pathOrName, opts)
 	if err != nil {
 		return nil, err
@@ -56,33 +69,33 @@ func Load(ctx context.Context, pathOrName string, opts Options) ([]problem.Probl
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", pathOrName, err)
 	}
-	rows = slices.DeleteFunc(rows, func(r row) bool {
-		return len(opts.Splits) > 0 && !slices.Contains(opts.Splits, problem.SplitOf(r.Group()))
-	})
+	rows = slices.DeleteFunc(rows, func(r row) bool { return !opts.wants(r.Problem) })
 	rows = problem.Sample(rows, opts.MaxProblems, fmt.Sprint(opts.Seed))
 
-	problems := make([]problem.Problem, len(rows))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, r := range rows {
-		group.Go(func() (err error) {
-			p := r.Problem
-			if r.evalPlus != nil {
-				p, err = r.prepare(ctx, opts.CacheDir)
-			} else if opts.HoldOut {
-				p, err = p.HoldOut()
-			}
-			if err != nil {
-				return fmt.Errorf("%s: line %d: %w", pathOrName, r.line, err)
-			}
-			problems[i] = p.Cut(opts.PoolSize, opts.Seed)
-			if opts.Progress != nil {
-				opts.Progress(len(rows))
-			}
-			return nil
-		})
+	s.Problems = make([]problem.Problem, len(rows))
+	return s, progress.Each(ctx, opts.Progress, name+": reading", len(rows), runtime.GOMAXPROCS(0), func(ctx context.Context, i int) (err error) {
+		r := rows[i]
+		switch {
+		case r.evalPlus != nil:
+			s.Problems[i], err = r.prepare(ctx, s)
+		case opts.HoldOut:
+			s.Problems[i], err = r.HoldOut()
+		default:
+			s.Problems[i] = r.Problem
+		}
+		if err != nil {
+			return fmt.Errorf("%s: line %d: %w", pathOrName, r.line, err)
+		}
+		return nil
+	})
+}
+
+func (o Options) wants(p problem.Problem) bool {
+	splits := o.Splits
+	if len(splits) == 0 && !p.WholeSuite {
+		splits = o.PuzzleSplits
 	}
-	return problems, group.Wait()
+	return len(splits) == 0 || slices.Contains(splits, problem.SplitOf(p.Group()))
 }
 
 func fetch(ctx context.Context, pathOrName string, opts Options) ([]byte, error) {
@@ -97,14 +110,14 @@ func fetch(ctx context.Context, pathOrName string, opts Options) ([]byte, error)
 		return nil, fmt.Errorf("there is no cache folder to download %s to", pathOrName)
 	}
 	path := filepath.Join(opts.CacheDir, release)
-	if data, err := readFile(path); err == nil {
-		return data, nil
+	download := diskcache.Download{
+		URL: cmp.Or(opts.releases, "https://github.com/evalplus") + "/" + release, Path: path, Progress: opts.Progress,
+		Verify: func(path string, _ http.Header) error {
+			_, err := readFile(path)
+			return err
+		},
 	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, cmp.Or(opts.releases, "https://github.com/evalplus")+"/"+release, nil)
-	if err == nil {
-		err = diskcache.File(req, path, nil)
-	}
-	if err != nil {
+	if err := download.Fetch(ctx); err != nil {
 		return nil, fmt.Errorf("download %s: %w; fetch it another way and give its path", pathOrName, err)
 	}
 	return readFile(path)

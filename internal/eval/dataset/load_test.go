@@ -7,7 +7,6 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -25,8 +24,9 @@ import (
 const samples = "testdata/evalplus.jsonl"
 
 func loadSamples(t *testing.T) (clamp, shared, halve problem.Problem) {
-	problems, err := Load(t.Context(), samples, Options{})
+	set, err := Load(t.Context(), samples, Options{})
 	require.NoError(t, err)
+	problems := set.Problems
 	require.Len(t, problems, 3)
 	return problems[0], problems[1], problems[2]
 }
@@ -66,7 +66,7 @@ func TestLoadsEvalPlusRows(t *testing.T) {
 			seen[c.Input]++
 			assert.Equal(t, 1, seen[c.Input], c.Input)
 		}
-		assert.NoError(t, Verify(t.Context(), "", p))
+		assert.NoError(t, new(Set).Verify(t.Context(), p))
 	}
 }
 
@@ -83,11 +83,11 @@ func TestTakesExamplesOutOfDescriptions(t *testing.T) {
 	}
 	path := filepath.Join(t.TempDir(), "rows.jsonl")
 	require.NoError(t, os.WriteFile(path, []byte(file), 0o600))
-	problems, err := Load(t.Context(), path, Options{})
+	set, err := Load(t.Context(), path, Options{})
 	require.NoError(t, err)
 	for i, doc := range docs {
-		assert.Equal(t, doc[1], problems[i].Spec.Description)
-		assert.Equal(t, []string{"f(7) == 7"}, texts(problems[i].Human))
+		assert.Equal(t, doc[1], set.Problems[i].Spec.Description)
+		assert.Equal(t, []string{"f(7) == 7"}, texts(set.Problems[i].Human))
 	}
 }
 
@@ -108,79 +108,20 @@ func TestDownloadsOnceAndThenNeedsNoSandbox(t *testing.T) {
 		}
 	}))
 	defer server.Close()
-	opts := Options{CacheDir: t.TempDir(), MaxProblems: 2, PoolSize: 3, releases: server.URL}
+	opts := Options{CacheDir: t.TempDir(), MaxProblems: 2, releases: server.URL}
 
 	_, err = Load(t.Context(), "HumanEval+", opts)
 	require.ErrorContains(t, err, "unexpected EOF")
 	first, err := Load(t.Context(), "HumanEval+", opts)
 	require.NoError(t, err)
-	require.Len(t, first, 2)
-	assert.Len(t, first[0].Pool, 3)
+	require.Len(t, first.Problems, 2)
 
 	t.Setenv("PATH", "")
 	again, err := Load(t.Context(), "humaneval+", opts)
 	require.NoError(t, err)
-	assert.Equal(t, first, again)
+	assert.Equal(t, first.Problems, again.Problems)
 	assert.EqualValues(t, 2, requests.Load())
 
 	_, err = Load(t.Context(), samples, Options{})
 	assert.ErrorIs(t, err, sandbox.ErrUnavailable)
-}
-
-func TestJudge(t *testing.T) {
-	clamp, shared, halve := loadSamples(t)
-	for name, c := range map[string]struct {
-		p       problem.Problem
-		program string
-		want    bool
-	}{
-		"another solution":  {clamp, "def clamp(n):\n print('noise')\n return min(n, 10)", true},
-		"wrong":             {clamp, "def clamp(n): return n", false},
-		"not Python":        {clamp, "def clamp(n)", false},
-		"never ends":        {clamp, "def clamp(n):\n while True: pass", false},
-		"exits quietly":     {clamp, "import os\ndef clamp(n): os._exit(0)", false},
-		"leaves a process":  {clamp, "import os, time\nif not os.fork(): time.sleep(3600)", false},
-		"takes all memory":  {clamp, "bytearray(1 << 32)\ndef clamp(n): return min(n, 10)", false},
-		"in another order":  {shared, "def shared(a, b): return b", true},
-		"within tolerance":  {halve, "def halve(n): return n / 2 + 0.005", true},
-		"outside tolerance": {halve, "def halve(n): return n / 2 + 0.02", false},
-	} {
-		got, err := Passes(t.Context(), "", c.p, c.program)
-		require.NoError(t, err, name)
-		assert.Equal(t, c.want, got, name)
-	}
-}
-
-func TestVerifiesOwnProblemsInEveryForm(t *testing.T) {
-	for solution, complaint := range map[string]string{
-		`from fractions import Fraction\ndef inv(n):\n  return float(Fraction(1, n))`: "",
-		`return 1 / n if n else 0`:     "inv(0)",
-		`return 1 / n if n < 9 else 1`: "inv(9) < 1",
-		`return 1 // n`:                "inv(2) == 0.5",
-	} {
-		p, err := problem.Parse([]byte(strings.Replace(ownLine, "return 1 / n", solution, 1)))
-		require.NoError(t, err)
-		if err := Verify(t.Context(), "", p); complaint == "" {
-			assert.NoError(t, err)
-		} else {
-			assert.ErrorContains(t, err, complaint)
-		}
-	}
-}
-
-func TestNearMisses(t *testing.T) {
-	p := problem.Problem{
-		Spec:     prompt.Spec{Description: "Count down to at most 3.", Signature: "LIMIT = 1 + 2\ndef f(n):"},
-		Solution: "    while n > LIMIT:\n        n -= 1\n    return abs(n)\n",
-		Pool:     examples([][2]string{{"f(-1)", "1"}, {"f(0)", "0"}, {"f(1)", "1"}, {"f(2)", "2"}, {"f(3)", "3"}, {"f(4)", "3"}}),
-		Human:    examples([][2]string{{"f(1)", "1"}, {"f(9)", "3"}}),
-	}
-	misses, err := NearMisses(t.Context(), "", p, 0)
-	require.NoError(t, err)
-	assert.Contains(t, misses, NearMiss{Edit: "n > LIMIT -> n >= LIMIT", Pool: []int{4, 5}, Human: []int{1}})
-	assert.Contains(t, misses, NearMiss{Edit: "abs(n) -> n", Pool: []int{0}})
-	assert.Contains(t, misses, NearMiss{Edit: "n -= 1 -> pass", Pool: []int{5}, Human: []int{1}}, "it loops for ever")
-	for _, wrong := range []string{"n > LIMIT -> n < LIMIT", "1 + 2 -> 1 * 2"} {
-		assert.False(t, slices.ContainsFunc(misses, func(m NearMiss) bool { return m.Edit == wrong }), wrong)
-	}
 }

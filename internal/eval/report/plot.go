@@ -37,7 +37,7 @@ func (c colour) RGBA() (r, g, b, a uint32) {
 
 func (c colour) String() string { return fmt.Sprintf("#%06x", uint32(c)) }
 
-// key is an entry of a legend. Its Mark is "solid", "dashed" or "dot".
+// key is an entry of a legend. Its Mark is "solid", "dashed", "dotted" or "dot".
 type key struct {
 	Name   string
 	Colour colour
@@ -48,8 +48,11 @@ func keyOf(arm string) key {
 	k := key{Name: label(arm), Mark: "dashed", Colour: cmp.Or(map[string]colour{
 		rank.Hybrid: 0x0072b2, rank.Coverage: 0x56b4e9, rank.Free: 0xd55e00, rank.MLP: 0xe69f00,
 		rank.Shortest: 0x009e73, rank.Given: 0x8c6d31, eval.Human: 0xcc79a7, eval.None: 0x999999,
-	}[arm], ink)}
-	if slices.Contains([]string{rank.Hybrid, rank.Coverage, rank.Free, rank.MLP}, arm) {
+	}[eval.RankerOf(arm)], ink)}
+	switch {
+	case arm != eval.RankerOf(arm):
+		k.Mark = "dotted"
+	case slices.Contains([]string{rank.Hybrid, rank.Coverage, rank.Free, rank.MLP}, arm):
 		k.Mark = "solid"
 	}
 	return k
@@ -84,8 +87,11 @@ func dots(points plotter.XYs, c color.Color, radius vg.Length) *plotter.Scatter 
 
 func segment(k key, points ...plotter.XY) *plotter.Line {
 	l := &plotter.Line{XYs: points, LineStyle: draw.LineStyle{Color: k.Colour, Width: 1.5}}
-	if k.Mark == "dashed" {
+	switch k.Mark {
+	case "dashed":
 		l.Dashes, l.Width = []vg.Length{4, 3}, 1
+	case "dotted":
+		l.Dashes = []vg.Length{1.5, 2}
 	}
 	return l
 }

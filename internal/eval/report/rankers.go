@@ -9,61 +9,6 @@ import (
 	"exemplar/internal/rank"
 )
 
-func (s set) summary() section {
-	out := section{Title: "Summary"}
-	if len(s.Cells) == 0 {
-		out.Findings = []string{"No ranker was measured."}
-		return out
-	}
-	limit := s.opts.Headline(eval.NearMiss)
-	table := [][]string{{"At " + limit.String(), "Examples", "Tokens"}}
-	for _, c := range s.cells(limit) {
-		table = append(table, []string{label(c.Arm), number(c.Examples, 1), number(c.Tokens, 0)})
-	}
-	column := func(heading string, at eval.Limit, cell func(eval.Cell) string) {
-		table[0] = append(table[0], heading)
-		for i, c := range s.cells(at) {
-			table[i+1] = append(table[i+1], cell(c))
-		}
-	}
-	for _, m := range []eval.Measure{eval.NearMiss, eval.Target, eval.Pass} {
-		if !s.measured(m) {
-			continue
-		}
-		at, st := s.opts.Headline(m), styleOf(m)
-		heading := st.heading
-		if at != limit {
-			heading += " at " + at.String()
-		}
-		column(heading, at, func(c eval.Cell) string {
-			if c.Scores[m].N == 0 {
-				return "–"
-			}
-			if difference := c.Scores[m].Versus[rank.Random]; difference.N > 1 {
-				return fmt.Sprintf("%s (%s ± %s)", number(c.Scores[m].Mean, st.digits), signed(difference.Mean, st.digits), number(difference.High-difference.Mean, st.digits))
-			}
-			return number(c.Scores[m].Mean, st.digits)
-		})
-		if m == eval.NearMiss {
-			column("Left standing, ×\u00a0random", at, standing)
-		}
-		out.Findings = append(out.Findings, s.compare(m, rank.Random))
-	}
-	out.Tables = [][][]string{table}
-	out.Note = "Means over " + problems(len(s.Problems)) + ". In parentheses is the paired difference from random, with its 95% margin. " + s.Network
-	return out
-}
-
-func standing(c eval.Cell) string {
-	switch {
-	case c.Standing == nil:
-		return "–"
-	case c.Arm == rank.Random:
-		return "1"
-	}
-	return value(*c.Standing, 2)
-}
-
 // measure lays out one measure against the count and the budget.
 func (s set) measure(title string, m eval.Measure) section {
 	out, st := section{Title: title}, styleOf(m)
@@ -73,12 +18,12 @@ func (s set) measure(title string, m eval.Measure) section {
 	}
 	limit := s.opts.Headline(m)
 	out.Findings = []string{s.compare(m, eval.None, rank.Random)}
-	if m == eval.NearMiss {
+	if m.RulesOut() {
 		out.Findings = []string{s.compare(m, rank.Random)}
 	}
 
 	baselines := slices.DeleteFunc([]string{eval.None, rank.Random, rank.Free, rank.Coverage}, func(arm string) bool {
-		return arm == eval.None && m == eval.NearMiss || !slices.ContainsFunc(s.Cells, func(c eval.Cell) bool { return c.Arm == arm })
+		return arm == eval.None && m.RulesOut() || !slices.ContainsFunc(s.Cells, func(c eval.Cell) bool { return c.Arm == arm })
 	})
 	table := [][]string{{"At " + limit.String(), st.name}}
 	for _, baseline := range baselines {
@@ -94,7 +39,7 @@ func (s set) measure(title string, m eval.Measure) section {
 			row = append(row, change(c.Scores[m].Versus[baseline], st.digits))
 		}
 		table = append(table, row)
-		if c.Arm != eval.None || m != eval.NearMiss {
+		if c.Arm != eval.None || !m.RulesOut() {
 			out.Legend = append(out.Legend, keyOf(c.Arm))
 		}
 	}
@@ -106,7 +51,7 @@ func (s set) measure(title string, m eval.Measure) section {
 			if m == eval.Target {
 				return score.Versus[eval.None], has
 			}
-			return score.Interval, has && (c.Arm != eval.None || m != eval.NearMiss)
+			return score.Interval, has && (c.Arm != eval.None || !m.RulesOut())
 		})
 		if len(lines) > 0 {
 			out.Plots = append(out.Plots, lineChart(map[bool]string{false: "examples", true: "budget of example tokens"}[byTokens], st.axis, lines, false))
@@ -130,25 +75,6 @@ func (s set) lines(byTokens bool, y func(eval.Cell) (eval.Interval, bool)) []lin
 		lines[i].x, lines[i].y = append(lines[i].x, c.Limit.Count+c.Limit.Tokens), append(lines[i].y, v)
 	}
 	return lines
-}
-
-func (s set) nearMisses() section {
-	out := s.measure("Near misses ruled out", eval.NearMiss)
-	var total int
-	for _, p := range s.Problems {
-		total += p.NearMisses
-	}
-	if total == 0 {
-		return out
-	}
-	out.Note = fmt.Sprintf("A near miss is a one-edit mutant of the reference that fails some of the pool, and at most half; there were %d. "+
-		"It is ruled out when a shown case contradicts it. Problems without one are left out, and random is a mean over seeds. The paper has no such measure.", total)
-	for _, c := range s.cells(s.opts.Headline(eval.NearMiss)) {
-		if c.Arm == rank.Default && c.Standing != nil {
-			out.Findings = append(out.Findings, fmt.Sprintf("The default, %s, leaves %s times as many standing as random does.", c.Arm, standing(c)))
-		}
-	}
-	return out
 }
 
 func (s set) figure2() section {
@@ -197,7 +123,10 @@ func (s set) figure5() section {
 func (s set) figure6() section {
 	out := s.measure("Figure 6. Pass@1 by ranker", eval.Pass)
 	out.Paper = "free gains 5.70 ± 2.17 points and mlp 5.05 ± 1.70."
-	out.Note = "One greedy program for each prompt, judged only on cases that no prompt could show."
+	out.Note = "One program for each prompt. It is judged on the whole of a real suite, and otherwise only on cases that no prompt could show."
+	if curve := Curve(s.Set); len(curve) > 0 {
+		out.Plots = append(out.Plots, svg(curvePlot(curve), "pass rate against example tokens", 240))
+	}
 	return out
 }
 

@@ -18,7 +18,7 @@ func interval(mean float64, n int) eval.Interval {
 }
 
 func reportOf(set eval.Set) *eval.Report {
-	return &eval.Report{Options: eval.Options{Limits: []eval.Limit{{Tokens: 128}}}, Sets: []eval.Set{set}}
+	return &eval.Report{Options: eval.Options{Measures: []eval.Measure{eval.NearMiss, eval.Target}, Limits: []eval.Limit{{Tokens: 128}}}, Sets: []eval.Set{set}}
 }
 
 func TestWordsFollowTheNumbers(t *testing.T) {

@@ -23,12 +23,14 @@ type style struct {
 
 func styleOf(m eval.Measure) style {
 	switch m {
+	case eval.Drafts:
+		return style{"Drafts ruled out", "Drafts ruled out, %", "ruled out, %", 1, 1, "it takes the measure drafts, and suites with drafts or a repository"}
 	case eval.NearMiss:
-		return style{"Near misses ruled out", "Ruled out, %", "ruled out, %", 1, 1, "it takes the measure near-miss, and a solution that has near misses"}
+		return style{"Near misses ruled out", "Near misses ruled out, %", "ruled out, %", 1, 1, "it takes the measure near-miss, and a solution that has near misses"}
 	case eval.Target:
 		return style{"Target log perplexity", "Target log perplexity", "change from no examples", 3, -1, "it takes the measure target"}
 	default:
-		return style{"Pass@1", "Pass@1, %", "pass@1, %", 1, 1, "it takes --generator-url and the measure pass"}
+		return style{"Pass@1", "Pass@1, %", "pass@1, %", 1, 1, "it takes --generator-url or --programs, and the measure pass"}
 	}
 }
 
@@ -76,7 +78,11 @@ func (s set) compare(m eval.Measure, baselines ...string) string {
 	limit := s.opts.Headline(m)
 	cells := s.cells(limit)
 	n := cells[0].Scores[m].N
-	text := fmt.Sprintf("%s at %s, on %s.", styleOf(m).name, limit, problems(n))
+	text := fmt.Sprintf("%s at %s, on %s", styleOf(m).name, limit, problems(n))
+	if groups := cells[0].Scores[m].Groups; groups > 0 {
+		text += fmt.Sprintf(" of %d packages", groups)
+	}
+	text += "."
 	if n < fewProblems {
 		return text + " That is too few to compare."
 	}
@@ -84,7 +90,7 @@ func (s set) compare(m eval.Measure, baselines ...string) string {
 		arms := map[int][]string{}
 		for _, c := range cells {
 			// That no examples rule out no near miss goes without saying.
-			if difference, has := c.Scores[m].Versus[baseline]; has && (c.Arm != eval.None || m != eval.NearMiss) {
+			if difference, has := c.Scores[m].Versus[baseline]; has && (c.Arm != eval.None || !m.RulesOut()) {
 				verdict := difference.Sign() * styleOf(m).better
 				arms[verdict] = append(arms[verdict], label(c.Arm))
 			}

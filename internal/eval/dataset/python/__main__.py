@@ -16,9 +16,9 @@ def work(kind: str, job: Any) -> object:
         from mutants import near_misses
 
         return near_misses(job)
-    from judge import first_failure
+    from judge import failures
 
-    return first_failure(job)
+    return failures(job)
 
 
 def main() -> None:

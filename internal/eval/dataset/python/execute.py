@@ -1,16 +1,21 @@
 """Runs programs that may loop, crash or exit."""
 
+import __future__
+
 import ast
+import contextlib
 import json
 import mmap
 import os
 import signal
+import sys
 from collections.abc import Callable
-from typing import Any, TypeVar
+from types import ModuleType
+from typing import Any
 
-T = TypeVar("T")
 Scope = dict[str, Any]
-RESULT_BYTES = 1 << 20
+JOURNAL_BYTES = 32 << 20
+MAX_FILES = 64
 
 
 class OutOfSteps(BaseException):
@@ -40,7 +45,7 @@ class Meter:
         self.step(len(numbers) // 20)
         return numbers
 
-    def load(self, tree: ast.Module) -> Scope:
+    def load(self, tree: ast.Module, scope: Scope) -> Scope:
         """Runs a module with this meter built in. The tree is changed."""
         for node in list(ast.walk(tree)):
             step = ast.Call(ast.Name("__step__", ast.Load()), [], [])
@@ -49,12 +54,19 @@ class Meter:
             elif isinstance(node, ast.comprehension):
                 node.ifs.insert(0, step)
         ast.fix_missing_locations(tree)
-        return load(tree, __step__=self.step, range=self.charged_range)
+        scope.update(__step__=self.step, range=self.charged_range)
+        return load(tree, scope)
 
 
-def load(source: str | ast.Module, **names: object) -> Scope:
-    scope = {"__name__": "solution", **names}
-    exec(compile(source, "solution", "exec"), scope)
+def new_scope() -> Scope:
+    # Dataclasses look their module up by name.
+    sys.modules["solution"] = ModuleType("solution")
+    return vars(sys.modules["solution"])
+
+
+def load(source: str | ast.Module, scope: Scope) -> Scope:
+    """Runs a module. Annotations are not evaluated, since a signature may name any type."""
+    exec(compile(source, "solution", "exec", __future__.annotations.compiler_flag), scope)
     return scope
 
 
@@ -64,16 +76,45 @@ def allow(seconds: float) -> None:
     signal.setitimer(signal.ITIMER_REAL, 10 + 10 * seconds)
 
 
-def forked(work: Callable[[], T]) -> T | None:
-    """Returns the result of work, or None if it raises or its process dies."""
+class Journal:
+    """Values that a child process leaves for its parent, however it ends."""
+
+    def __init__(self, memory: mmap.mmap) -> None:
+        self.memory = memory
+        self.writer = os.getpid()
+
+    def note(self, value: object) -> None:
+        # A program that forks returns twice, and only the first process counts.
+        if os.getpid() != self.writer:
+            os._exit(0)
+        self.memory.write(json.dumps(value).encode() + b"\n")
+
+
+def forked(work: Callable[[Journal], None]) -> list[Any]:
+    """Returns what work noted, in a process of its own, before it ended or died."""
     # Not a pipe, which a process that work leaves behind could hold open.
-    with mmap.mmap(-1, RESULT_BYTES) as shared:
+    with mmap.mmap(-1, JOURNAL_BYTES) as memory:
         child = os.fork()
         if child == 0:
             try:
-                shared.write(json.dumps(work()).encode())
+                # Neither the reply nor standard error is the program's to write to.
+                os.dup2(1, 2)
+                os.closerange(3, MAX_FILES)
+                work(Journal(memory))
             finally:
                 os._exit(0)
         os.waitpid(child, 0)
-        result = shared[: shared.find(b"\0")]
-    return json.loads(result) if result else None
+        end_strays()
+        lines = memory[: memory.find(b"\0")].split(b"\n")
+    return [json.loads(line) for line in lines[:-1]]
+
+
+def end_strays() -> None:
+    """Ends what a program left running, which would use up the sandbox's processes."""
+    # Only as the first process of the sandbox does -1 mean the sandbox's processes alone.
+    if os.getpid() != 1:
+        raise RuntimeError("this program runs only in the sandbox")
+    with contextlib.suppress(ProcessLookupError, ChildProcessError):
+        while True:
+            os.kill(-1, signal.SIGKILL)
+            os.wait()

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TypedDict
 
-from execute import Meter, allow, forked
-from judge import Job, passes
+from execute import Journal, Meter, allow, forked
+from judge import REFERENCE_SECONDS, Job, failure, with_head
 
 MAX_MUTANTS = 64
 UNLIMITED = 1 << 62
@@ -69,7 +69,8 @@ class MutantsJob(Job):
 
 class NearMiss(TypedDict):
     Edit: str
-    Fails: list[int]
+    Pool: dict[int, str]
+    Human: dict[int, str]
 
 
 def altered(node: ast.AST, **fields: object) -> ast.AST:
@@ -129,32 +130,46 @@ def brief(node: ast.AST) -> str:
     return ast.unparse(node).partition("\n")[0]
 
 
-def near_misses(job: MutantsJob) -> list[NearMiss]:
-    cases, meter = job["Cases"], Meter(UNLIMITED)
-    start, steps = time.process_time(), {}
-    reference = meter.load(ast.parse(job["Reference"]))
-    for i, case in enumerate(cases):
+def measure_reference(job: MutantsJob, journal: Journal) -> None:
+    """Notes the steps of each case that the reference passes, and the seconds of all."""
+    allow(REFERENCE_SECONDS)
+    meter, steps = Meter(UNLIMITED), []
+    reference = meter.load(ast.parse(job["Reference"]), with_head(job))
+    start = time.process_time()
+    for i, case in enumerate(job["Cases"]):
         meter.restart(UNLIMITED)
         # A case that the reference fails says nothing about a mutant.
-        if passes(job, case, reference):
-            steps[i] = meter.steps
-    # For work that the meter cannot see, such as the power of a huge number.
-    seconds = 0.5 + 20 * (time.process_time() - start)
-    tree = ast.parse(job["Reference"])
+        if failure(job, case, reference) is None:
+            steps.append((i, meter.steps))
+    journal.note(steps)
+    journal.note(time.process_time() - start)
 
-    def failures(old: ast.AST, new: ast.AST) -> list[int] | None:
-        allow(seconds)
-        meter.restart(UNLIMITED)
+
+def near_misses(job: MutantsJob) -> list[NearMiss]:
+    measured = forked(partial(measure_reference, job))
+    if not measured:
+        return []
+    steps, seconds = measured
+    tree, size = ast.parse(job["Reference"]), job["PoolSize"]
+
+    def try_mutant(old: ast.AST, new: ast.AST, journal: Journal) -> None:
+        # For work that the meter cannot see, such as the power of a huge number.
+        allow(0.5 + 20 * seconds)
+        miss = NearMiss(Edit=f"{brief(old)} -> {brief(new)}", Pool={}, Human={})
+        meter = Meter(UNLIMITED)
         Replace(old, new).visit(tree)
-        scope = meter.load(tree)
-        failed = []
-        for i, reference_steps in steps.items():
+        scope = meter.load(tree, with_head(job))
+        for i, reference_steps in steps:
             meter.restart(1000 + 10 * reference_steps)
-            if not passes(job, cases[i], scope):
-                failed.append(i)
-                if i < job["PoolSize"] < 2 * len(failed):
-                    return None
-        return failed
+            gave = failure(job, job["Cases"][i], scope)
+            if gave is not None and i < size:
+                miss["Pool"][i] = gave
+            elif gave is not None:
+                miss["Human"][i - size] = gave
+            if 2 * len(miss["Pool"]) > size:
+                return
+        if miss["Pool"]:
+            journal.note(miss)
 
     mutants = [
         (node, new)
@@ -163,9 +178,4 @@ def near_misses(job: MutantsJob) -> list[NearMiss]:
         for new in edits(node)
     ]
     random.Random(job["Seed"]).shuffle(mutants)
-    found = []
-    for old, new in mutants[:MAX_MUTANTS]:
-        failed = forked(partial(failures, old, new))
-        if failed and failed[0] < job["PoolSize"]:
-            found.append(NearMiss(Edit=f"{brief(old)} -> {brief(new)}", Fails=failed))
-    return found
+    return [miss for old, new in mutants[:MAX_MUTANTS] for miss in forked(partial(try_mutant, old, new))]

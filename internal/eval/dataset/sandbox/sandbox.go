@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"regexp"
 	"strings"
 	"time"
 )
@@ -33,6 +34,14 @@ var (
 	// ErrOutput means that the run was stopped at Limits.Output.
 	ErrOutput = errors.New("the sandboxed program wrote too much")
 )
+
+// refusedNamespace matches the ways in which bubblewrap fails where the system
+// denies it a user namespace, or the rights inside one.
+var refusedNamespace = regexp.MustCompile(`^bwrap: .*(uid map|RTM_NEWADDR|RTM_NEWLINK|new namespace)`)
+
+const namespaceRemedy = "The system refuses unprivileged user namespaces. On Ubuntu 24.04 and later AppArmor does: " +
+	"allow them for bwrap with a profile that has the rule `userns,`, or for all programs with " +
+	"`sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`. In a container, run this command on the host"
 
 // stderrBytes is how much of standard error is kept to explain a failure.
 const stderrBytes = 16 << 10
@@ -71,6 +80,8 @@ func Run(ctx context.Context, program fs.FS, stdin []byte, limits Limits) ([]byt
 		return stdout.kept, nil
 	case cmd.Process == nil:
 		return nil, fmt.Errorf("%w: %w", ErrUnavailable, err)
+	case refusedNamespace.MatchString(complaint):
+		return nil, fmt.Errorf("%w: %s. %s", ErrUnavailable, complaint, namespaceRemedy)
 	case strings.HasPrefix(complaint, "bwrap:"), strings.HasPrefix(complaint, "prlimit:"):
 		return nil, fmt.Errorf("%w: %s (it takes bubblewrap 0.8, unprivileged user namespaces and a python3 under /usr)", ErrUnavailable, complaint)
 	default:

@@ -99,3 +99,16 @@ func TestRefusesWithoutBubblewrap(t *testing.T) {
 	require.ErrorIs(t, err, sandbox.ErrUnavailable)
 	assert.ErrorContains(t, err, "install bubblewrap")
 }
+
+func TestNamesAppArmorWhereNamespacesAreRefused(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.Chmod(filepath.Dir(dir), 0o755))
+	t.Setenv("PATH", dir)
+	for _, complaint := range []string{"setting up uid map: Permission denied", "loopback: Failed RTM_NEWADDR: Operation not permitted"} {
+		script := "#!/bin/sh\necho 'bwrap: " + complaint + "' >&2\nexit 1\n"
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "bwrap"), []byte(script), 0o755))
+		_, err := run(t.Context(), "print(1)", limits())
+		require.ErrorIs(t, err, sandbox.ErrUnavailable)
+		assert.ErrorContains(t, err, "apparmor_restrict_unprivileged_userns")
+	}
+}
