@@ -66,6 +66,10 @@ func fakeServer(t *testing.T) (g *generator.Server, asked func() map[string]int)
 	var mu sync.Mutex
 	prompts := map[string]int{}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodGet {
+			http.NotFound(w, r)
+			return
+		}
 		var req struct {
 			Prompt   string `json:"prompt"`
 			Messages []struct {

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"exemplar/internal/mlp"
+	"exemplar/internal/model"
 )
 
 // Options sets up a fit. The zero value is the default.
@@ -70,7 +71,7 @@ func Fit(ctx context.Context, labelled []Labelled, opts Options) (*mlp.Network, 
 		return nil, Report{}, err
 	}
 	embedding := labelled[0].Embedding
-	if slices.ContainsFunc(labelled, func(l Labelled) bool { return l.Embedding != embedding }) {
+	if slices.ContainsFunc(labelled, func(l Labelled) bool { return !model.SameEmbedding(l.Embedding, embedding) }) {
 		return nil, Report{}, errors.New("the labels come from more than one model")
 	}
 	if embedding == "" {

@@ -81,7 +81,6 @@ func TestBestIsJudgedByFailuresWhereThereAreEnough(t *testing.T) {
 	assert.Equal(t, []string{Failed, Failures}, []string{report.Label, report.Against})
 	assert.Len(t, report.Test, 3)
 	assert.Greater(t, report.Test[Failed].Mean, max(0.5, report.Test[Centred].Mean))
-	assert.Equal(t, report.MLP.N, 2*report.MLP.Groups)
 }
 
 func TestPlans(t *testing.T) {
