@@ -17,7 +17,7 @@ build:
 
 # On real Postgres, the real model, the real sandbox and a real browser.
 test:
-	.ci/need gcc curl python3 bwrap:bubblewrap prlimit:util-linux chromium
+	.ci/need gcc curl python3 bwrap:bubblewrap prlimit:util-linux chromium pg_ctlcluster:postgresql pgbouncer lsof
 	go test -race -timeout 30m ./...
 
 # The NEON kernels, and a whole model on them.

@@ -358,13 +358,16 @@ type Report struct {
 	Problems int `json:"problems"`
 }
 
-// Run defines model for Run.
+// Run `function`, `retry` and `retry_of` are as in a summary.
 type Run struct {
-	CreatedAt time.Time          `json:"created_at"`
-	Feedback  *Feedback          `json:"feedback,omitempty"`
-	Request   json.RawMessage    `json:"request"`
-	Response  RankResponse       `json:"response"`
-	RunID     openapi_types.UUID `json:"run_id"`
+	CreatedAt time.Time           `json:"created_at"`
+	Feedback  *Feedback           `json:"feedback,omitempty"`
+	Function  string              `json:"function,omitempty,omitzero"`
+	Request   json.RawMessage     `json:"request"`
+	Response  RankResponse        `json:"response"`
+	Retry     bool                `json:"retry"`
+	RetryOf   *openapi_types.UUID `json:"retry_of,omitempty"`
+	RunID     openapi_types.UUID  `json:"run_id"`
 }
 
 // RunPage defines model for RunPage.
@@ -380,14 +383,21 @@ type RunSummary struct {
 	CreatedAt time.Time `json:"created_at"`
 
 	// Examples The size of the pool.
-	Examples int    `json:"examples"`
+	Examples int `json:"examples"`
+
+	// Function The request's `function`, or else the name in its signature. Absent with neither.
+	Function string `json:"function,omitempty,omitzero"`
 	Model    string `json:"model"`
 
 	// Passed Absent without feedback.
-	Passed       *bool              `json:"passed,omitempty"`
-	PromptTokens int                `json:"prompt_tokens"`
-	Ranker       string             `json:"ranker"`
-	RunID        openapi_types.UUID `json:"run_id"`
+	Passed       *bool  `json:"passed,omitempty"`
+	PromptTokens int    `json:"prompt_tokens"`
+	Ranker       string `json:"ranker"`
+
+	// Retry True if the request had `retry_of`, a `report` or a failed case.
+	Retry   bool                `json:"retry"`
+	RetryOf *openapi_types.UUID `json:"retry_of,omitempty"`
+	RunID   openapi_types.UUID  `json:"run_id"`
 
 	// Selected How many the prompt shows.
 	Selected int `json:"selected"`
@@ -410,7 +420,11 @@ type SolvedProblem struct {
 
 // Stats defines model for Stats.
 type Stats struct {
+	// Rankers First attempts.
 	Rankers []RankerStats `json:"rankers"`
+
+	// Retries Runs that had `retry_of`, a `report` or a failed case. Absent while none has feedback.
+	Retries []RankerStats `json:"retries,omitempty,omitzero"`
 }
 
 // TemplateChoice `docstring` (the default), `chat`, or your own text around the examples.
@@ -425,7 +439,7 @@ type Timings struct {
 
 // Training Holds either `problems` or `from_runs`.
 type Training struct {
-	// FromRuns Train on the newest runs whose feedback passed and holds a solution.
+	// FromRuns Train on the newest runs that have failed cases, or whose feedback passed and holds a solution.
 	FromRuns bool `json:"from_runs,omitzero"`
 
 	// Label `raw` is the target log perplexity, and `centred` that less its pool's mean. `best`, the default, keeps the better on validation.
@@ -469,7 +483,13 @@ type Unknown = Problem
 
 // ListRunsParams defines parameters for ListRuns.
 type ListRunsParams struct {
-	Limit *int `form:"limit,omitempty" json:"limit,omitempty"`
+	// Function Only runs whose summary has exactly this `function`.
+	Function string `form:"function,omitempty" json:"function,omitempty,omitzero"`
+	Ranker   string `form:"ranker,omitempty" json:"ranker,omitempty,omitzero"`
+
+	// Passed Only runs with this verdict. One without feedback has neither.
+	Passed *bool `form:"passed,omitempty" json:"passed,omitempty"`
+	Limit  *int  `form:"limit,omitempty" json:"limit,omitempty"`
 
 	// Cursor The `next_cursor` of the page before.
 	Cursor *openapi_types.UUID `form:"cursor,omitempty" json:"cursor,omitempty"`
@@ -658,6 +678,8 @@ type ClientInterface interface {
 
 	// ListRuns List stored runs, newest first
 	//
+	// Filters combine. An unknown parameter is a 400.
+	//
 	// Corresponds with GET /runs (the `ListRuns` operationId).
 	ListRuns(ctx context.Context, params *ListRunsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
@@ -673,7 +695,7 @@ type ClientInterface interface {
 
 	// SendFeedbackWithBody Say whether the code generated from a run's prompt passed
 	//
-	// Later feedback on the same run replaces the earlier.
+	// Later feedback on the same run replaces the verdict, and the solution if it has one.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -682,7 +704,7 @@ type ClientInterface interface {
 
 	// SendFeedback Say whether the code generated from a run's prompt passed
 	//
-	// Later feedback on the same run replaces the earlier.
+	// Later feedback on the same run replaces the verdict, and the solution if it has one.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -955,6 +977,8 @@ func (c *Client) GetReadiness(ctx context.Context, reqEditors ...RequestEditorFn
 
 // ListRuns List stored runs, newest first
 //
+// Filters combine. An unknown parameter is a 400.
+//
 // Corresponds with GET /runs (the `ListRuns` operationId).
 func (c *Client) ListRuns(ctx context.Context, params *ListRunsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewListRunsRequest(c.Server, params)
@@ -1000,7 +1024,7 @@ func (c *Client) GetRun(ctx context.Context, id ID, reqEditors ...RequestEditorF
 
 // SendFeedbackWithBody Say whether the code generated from a run's prompt passed
 //
-// Later feedback on the same run replaces the earlier.
+// Later feedback on the same run replaces the verdict, and the solution if it has one.
 //
 // Takes any type of body and a specified content type.
 //
@@ -1019,7 +1043,7 @@ func (c *Client) SendFeedbackWithBody(ctx context.Context, id ID, contentType st
 
 // SendFeedback Say whether the code generated from a run's prompt passed
 //
-// Later feedback on the same run replaces the earlier.
+// Later feedback on the same run replaces the verdict, and the solution if it has one.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -1520,6 +1544,34 @@ func NewListRunsRequest(server string, params *ListRunsParams) (*http.Request, e
 		// per the OpenAPI spec (e.g. "color=blue,black,brown").
 		var rawQueryFragments []string
 
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "function", params.Function, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "ranker", params.Ranker, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if params.Passed != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "passed", *params.Passed, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
 		if params.Limit != nil {
 
 			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "limit", *params.Limit, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
@@ -1866,6 +1918,8 @@ type ClientWithResponsesInterface interface {
 
 	// ListRunsWithResponse List stored runs, newest first
 	//
+	// Filters combine. An unknown parameter is a 400.
+	//
 	// Returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with GET /runs (the `ListRuns` operationId).
@@ -1887,7 +1941,7 @@ type ClientWithResponsesInterface interface {
 
 	// SendFeedbackWithBodyWithResponse Say whether the code generated from a run's prompt passed
 	//
-	// Later feedback on the same run replaces the earlier.
+	// Later feedback on the same run replaces the verdict, and the solution if it has one.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -1896,7 +1950,7 @@ type ClientWithResponsesInterface interface {
 
 	// SendFeedbackWithResponse Say whether the code generated from a run's prompt passed
 	//
-	// Later feedback on the same run replaces the earlier.
+	// Later feedback on the same run replaces the verdict, and the solution if it has one.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -3153,6 +3207,8 @@ func (c *ClientWithResponses) GetReadinessWithResponse(ctx context.Context, reqE
 
 // ListRunsWithResponse List stored runs, newest first
 //
+// Filters combine. An unknown parameter is a 400.
+//
 // Returns a wrapper object for the known response body format(s).
 //
 // Corresponds with GET /runs (the `ListRuns` operationId).
@@ -3192,7 +3248,7 @@ func (c *ClientWithResponses) GetRunWithResponse(ctx context.Context, id ID, req
 
 // SendFeedbackWithBodyWithResponse Say whether the code generated from a run's prompt passed
 //
-// Later feedback on the same run replaces the earlier.
+// Later feedback on the same run replaces the verdict, and the solution if it has one.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -3207,7 +3263,7 @@ func (c *ClientWithResponses) SendFeedbackWithBodyWithResponse(ctx context.Conte
 
 // SendFeedbackWithResponse Say whether the code generated from a run's prompt passed
 //
-// Later feedback on the same run replaces the earlier.
+// Later feedback on the same run replaces the verdict, and the solution if it has one.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -4430,6 +4486,45 @@ func (siw *ServerInterfaceWrapper) ListRuns(w http.ResponseWriter, r *http.Reque
 	// Parameter object where we will unmarshal all parameters from the context
 	var params ListRunsParams
 
+	// ------------- Optional query parameter "function" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "function", r.URL.Query(), &params.Function, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "function"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "function", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "ranker" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "ranker", r.URL.Query(), &params.Ranker, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "ranker"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "ranker", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "passed" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "passed", r.URL.Query(), &params.Passed, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "passed"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "passed", Err: err})
+		}
+		return
+	}
+
 	// ------------- Optional query parameter "limit" -------------
 
 	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", r.URL.Query(), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
@@ -4674,22 +4769,10 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 	}
 
 	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/rank", wrapper.Rank)
+		r.Get(options.BaseURL+"/healthz", wrapper.GetHealth)
 	})
 	r.Group(func(r chi.Router) {
-		r.Get(options.BaseURL+"/runs", wrapper.ListRuns)
-	})
-	r.Group(func(r chi.Router) {
-		r.Delete(options.BaseURL+"/runs/{id}", wrapper.DeleteRun)
-	})
-	r.Group(func(r chi.Router) {
-		r.Get(options.BaseURL+"/runs/{id}", wrapper.GetRun)
-	})
-	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/runs/{id}/feedback", wrapper.SendFeedback)
-	})
-	r.Group(func(r chi.Router) {
-		r.Get(options.BaseURL+"/stats", wrapper.GetStats)
+		r.Get(options.BaseURL+"/metrics", wrapper.GetMetrics)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/models", wrapper.ListModels)
@@ -4698,10 +4781,10 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 		r.Post(options.BaseURL+"/models", wrapper.TrainModel)
 	})
 	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/models/import", wrapper.ImportModel)
+		r.Post(options.BaseURL+"/models/deactivate", wrapper.DeactivateModel)
 	})
 	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/models/deactivate", wrapper.DeactivateModel)
+		r.Post(options.BaseURL+"/models/import", wrapper.ImportModel)
 	})
 	r.Group(func(r chi.Router) {
 		r.Delete(options.BaseURL+"/models/{version}", wrapper.DeleteModel)
@@ -4719,16 +4802,28 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 		r.Get(options.BaseURL+"/models/{version}/export", wrapper.ExportModel)
 	})
 	r.Group(func(r chi.Router) {
-		r.Get(options.BaseURL+"/healthz", wrapper.GetHealth)
+		r.Get(options.BaseURL+"/openapi.yaml", wrapper.GetSpec)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/rank", wrapper.Rank)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/readyz", wrapper.GetReadiness)
 	})
 	r.Group(func(r chi.Router) {
-		r.Get(options.BaseURL+"/metrics", wrapper.GetMetrics)
+		r.Get(options.BaseURL+"/runs", wrapper.ListRuns)
 	})
 	r.Group(func(r chi.Router) {
-		r.Get(options.BaseURL+"/openapi.yaml", wrapper.GetSpec)
+		r.Delete(options.BaseURL+"/runs/{id}", wrapper.DeleteRun)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/runs/{id}", wrapper.GetRun)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/runs/{id}/feedback", wrapper.SendFeedback)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/stats", wrapper.GetStats)
 	})
 
 	return r

@@ -3,7 +3,9 @@
 package api
 
 import (
+	"context"
 	_ "embed"
+	"net/http"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -15,6 +17,14 @@ import (
 //
 //go:embed openapi.yaml
 var Spec string
+
+// IdempotencyKey makes a call of Rank safe to repeat.
+func IdempotencyKey(key string) RequestEditorFn {
+	return func(_ context.Context, req *http.Request) error {
+		req.Header.Set("Idempotency-Key", key)
+		return nil
+	}
+}
 
 // UnmarshalJSONFrom reads an object, or a string as the case's Text.
 func (c *Case) UnmarshalJSONFrom(dec *jsontext.Decoder) error {

@@ -12,3 +12,5 @@ output-options:
   response-type-suffix: Reply
   prefer-skip-optional-pointer: true
   prefer-skip-optional-pointer-with-omitzero: true
+  overlay:
+    path: overlay.yaml

@@ -6,7 +6,8 @@ info:
     Picks the few test cases that best pin a function down, within a token
     budget, and returns the prompt that shows them. Errors are RFC 9457 problem
     documents. Where the service has keys, each belongs to a tenant, which sees
-    only its own runs, feedback and networks.
+    only its own runs, feedback and networks. Replies name it in the header
+    X-Exemplar-Tenant.
 servers:
   - url: /
 security:
@@ -18,6 +19,14 @@ paths:
       operationId: rank
       summary: Choose examples and build the prompt
       description: Unless `store` is false, the run is on disk before the reply is sent.
+      parameters:
+        - name: Idempotency-Key
+          in: header
+          description: >
+            Makes the request safe to repeat. The same key and body from a tenant
+            give the same run, on any replica. Another body is a 422, and a key
+            whose run has been deleted is a 410.
+          schema: {type: string, maxLength: 255}
       requestBody:
         required: true
         content:
@@ -49,7 +58,20 @@ paths:
     get:
       operationId: listRuns
       summary: List stored runs, newest first
+      description: Filters combine. An unknown parameter is a 400.
       parameters:
+        - name: function
+          in: query
+          description: Only runs whose summary has exactly this `function`.
+          schema: {type: string}
+        - name: ranker
+          in: query
+          schema: {type: string, pattern: ^(hybrid|coverage|free|mlp|random|shortest|given)?$}
+        - name: passed
+          in: query
+          description: Only runs with this verdict. One without feedback has neither.
+          x-go-type-skip-optional-pointer: false
+          schema: {type: boolean}
         - name: limit
           in: query
           x-go-type-skip-optional-pointer: false
@@ -94,7 +116,7 @@ paths:
     post:
       operationId: sendFeedback
       summary: Say whether the code generated from a run's prompt passed
-      description: Later feedback on the same run replaces the earlier.
+      description: Later feedback on the same run replaces the verdict, and the solution if it has one.
       requestBody:
         required: true
         content:
@@ -333,10 +355,10 @@ components:
           schema: {$ref: "#/components/schemas/Problem"}
     Failure:
       description: >
-        401 no or a wrong key; 403 a foreign Host or Origin on a service without
-        keys; 408 the body came too slowly; 429 overloaded, with Retry-After;
-        502 the model server failed or answered nonsense; 503 not ready; 504 out
-        of time.
+        401 no or a wrong key; 403 a foreign Host, Origin or user on a service
+        without keys; 408 the body came too slowly; 410 an Idempotency-Key's run
+        was deleted; 429 overloaded, with Retry-After; 502 the model server failed
+        or answered nonsense; 503 try again; 504 out of time.
       content:
         application/problem+json:
           schema: {$ref: "#/components/schemas/Problem"}
@@ -553,11 +575,14 @@ components:
           description: Null on the last page.
     RunSummary:
       type: object
-      required: [run_id, created_at, title, ranker, model, examples, selected, prompt_tokens, complete]
+      required: [run_id, created_at, title, ranker, model, examples, selected, prompt_tokens, complete, retry]
       properties:
         run_id: {type: string, format: uuid}
         created_at: {type: string, format: date-time}
         title: {type: string, description: The first 120 characters of the description.}
+        function: {type: string, description: "The request's `function`, or else the name in its signature. Absent with neither."}
+        retry: {type: boolean, description: "True if the request had `retry_of`, a `report` or a failed case."}
+        retry_of: {type: string, format: uuid, x-go-type-skip-optional-pointer: false}
         ranker: {type: string}
         model: {type: string}
         examples: {type: integer, description: The size of the pool.}
@@ -570,9 +595,13 @@ components:
           description: Absent without feedback.
     Run:
       type: object
-      required: [run_id, created_at, request, response]
+      description: "`function`, `retry` and `retry_of` are as in a summary."
+      required: [run_id, created_at, retry, request, response]
       properties:
         run_id: {type: string, format: uuid}
+        function: {type: string}
+        retry: {type: boolean}
+        retry_of: {type: string, format: uuid, x-go-type-skip-optional-pointer: false}
         created_at: {type: string, format: date-time}
         request:
           allOf: [{$ref: "#/components/schemas/RankRequest"}]
@@ -598,6 +627,11 @@ components:
         rankers:
           type: array
           items: {$ref: "#/components/schemas/RankerStats"}
+          description: First attempts.
+        retries:
+          type: array
+          items: {$ref: "#/components/schemas/RankerStats"}
+          description: Runs that had `retry_of`, a `report` or a failed case. Absent while none has feedback.
     RankerStats:
       type: object
       required: [ranker, runs, passed, pass_rate]
@@ -618,7 +652,7 @@ components:
         from_runs:
           type: boolean
           nullable: true
-          description: Train on the newest runs whose feedback passed and holds a solution.
+          description: Train on the newest runs that have failed cases, or whose feedback passed and holds a solution.
         label:
           type: string
           nullable: true

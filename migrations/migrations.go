@@ -7,3 +7,6 @@ import "embed"
 //
 //go:embed *.sql
 var Files embed.FS
+
+// Latest is the number of the last step.
+const Latest = 4

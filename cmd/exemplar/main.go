@@ -26,6 +26,7 @@ type cli struct {
 	Train   trainCmd   `cmd:"" help:"Fit a network for the mlp ranker to solved problems."`
 	Eval    evalCmd    `cmd:"" help:"Measure how much each ranker helps, on benchmarks or your own problems."`
 	Migrate migrateCmd `cmd:"" help:"Bring the database's schema up to date."`
+	Restore restoreCmd `cmd:"" help:"Load a backup into an empty database."`
 }
 
 const (

@@ -51,7 +51,7 @@ func (b *backend) start(ctx context.Context) (server.Backend, error) {
 		return parts, err
 	}
 	var err error
-	if parts.Networks, err = registry.New(parts.Store.Pool(), cache.Background(), b.log); err != nil {
+	if parts.Networks, err = registry.New(parts.Store, cache.Background(), b.log); err != nil {
 		return parts, err
 	}
 	b.background(ctx, parts.Networks.Run)

@@ -90,7 +90,8 @@ func TestSpooledRunsSurviveAKill(t *testing.T) {
 	s.signal(os.Kill)
 
 	s = listening(t, spawn(t, nil, serveCommand(dir, "--database-url", link.URL)...))
-	s.await(t, "it says what it waits for", func() bool { return strings.Contains(s.get("/readyz").body, "database: failed to connect") })
+	s.await(t, "it serves without the database", func() bool { return strings.Contains(s.get("/readyz").body, `"degraded"`) })
+	assert.NotContains(t, s.get("/readyz").body, "127.0.0.1")
 	assert.Equal(t, http.StatusOK, s.get("/healthz").status)
 	link.Restore()
 	s.await(t, "the run is listed", func() bool { return strings.Contains(s.get("/runs").body, spooled.RunID.String()) })

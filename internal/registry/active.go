@@ -9,15 +9,13 @@ import (
 	"time"
 
 	"exemplar/internal/mlp"
-	"exemplar/internal/model"
 	"exemplar/internal/rank"
+	"exemplar/internal/store"
+	"exemplar/internal/store/queries"
 )
 
-const (
-	// refreshEvery is how long another replica's activation may go unseen.
-	refreshEvery   = time.Second
-	refreshTimeout = 10 * time.Second
-)
+// refreshEvery is how long another replica's activation may go unseen.
+const refreshEvery = time.Second
 
 // activeSet keeps every tenant's active network in memory, so that ranking
 // never waits for the database.
@@ -38,7 +36,7 @@ type loaded struct {
 func (s *Store) Active(ctx context.Context, tenant, embedding string) (rank.Network, error) {
 	if s.active.byTenant.Load() == nil {
 		if err := s.refresh(ctx); err != nil {
-			return nil, fmt.Errorf("%w: %w", model.ErrNotReady, err)
+			return nil, err
 		}
 	}
 	if n, ok := (*s.active.byTenant.Load())[tenant]; ok {
@@ -48,12 +46,12 @@ func (s *Store) Active(ctx context.Context, tenant, embedding string) (rank.Netw
 }
 
 func (s *Store) refresh(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, refreshTimeout)
-	defer cancel()
 	s.active.refreshing.Lock()
 	defer s.active.refreshing.Unlock()
 
-	rows, err := s.queries.ActiveNetworks(ctx)
+	rows, err := store.Fetch(ctx, s.db, func(ctx context.Context, q *queries.Queries) ([]queries.ActiveNetworksRow, error) {
+		return q.ActiveNetworks(ctx)
+	})
 	if err != nil {
 		return fmt.Errorf("list the active networks: %w", err)
 	}
@@ -63,7 +61,7 @@ func (s *Store) refresh(ctx context.Context) error {
 			next[row.Tenant] = (*known)[row.Tenant]
 			continue
 		}
-		file, err := s.queries.File(ctx, row.ID)
+		file, err := s.file(ctx, row.ID)
 		if err != nil {
 			return fmt.Errorf("load an active network: %w", err)
 		}
@@ -73,4 +71,8 @@ func (s *Store) refresh(ctx context.Context) error {
 	}
 	s.active.byTenant.Store(&next)
 	return nil
+}
+
+func (s *Store) file(ctx context.Context, network int64) ([]byte, error) {
+	return store.Fetch(ctx, s.db, func(ctx context.Context, q *queries.Queries) ([]byte, error) { return q.NetworkFile(ctx, network) })
 }

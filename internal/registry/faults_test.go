@@ -2,20 +2,16 @@ package registry
 
 import (
 	"bytes"
-	"context"
 	"fmt"
-	"log/slog"
-	"sync/atomic"
 	"testing"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"exemplar/internal/model"
-	"exemplar/internal/store/local"
+	"exemplar/internal/store"
+	"exemplar/internal/store/queries"
 	"exemplar/internal/store/storetest"
 )
 
@@ -62,7 +58,7 @@ func TestJobsOfAKilledReplicaAreRescuedAndCountOnce(t *testing.T) {
 	r := newReplica(t, storetest.URL(t))
 	n := r.begin(2)
 	// The replica died with both jobs running, just after it had saved one's labels.
-	training, err := r.queries.Training(t.Context(), n.id)
+	training, err := queries.New(r.db.Pool()).Training(t.Context(), n.id)
 	require.NoError(t, err)
 	require.NoError(t, r.label(t.Context(), labelJob{Network: n.id}, training))
 	r.exec("UPDATE river_job SET state = 'running', attempt = 1, attempted_at = $1", time.Now().Add(-rescueAfter))
@@ -99,47 +95,69 @@ func TestAStoppingReplicaHandsItsJobsOn(t *testing.T) {
 	staying.await(n, Ready)
 }
 
-func TestRankingAndTrainingOutlastAPostgresRestart(t *testing.T) {
+func TestRankingAndTrainingOutlastADatabaseOutage(t *testing.T) {
 	t.Parallel()
-	dir := t.TempDir()
-	var config atomic.Pointer[pgxpool.Config]
-	startPostgres := func() *local.Server {
-		postgres, err := local.Start(t.Context(), dir, slog.Default(), nil)
-		require.NoError(t, err)
-		t.Cleanup(postgres.Close)
-		parsed, err := pgxpool.ParseConfig(postgres.URL("postgres"))
-		require.NoError(t, err)
-		// Each start has a socket of its own, so connections follow the newest.
-		parsed.BeforeConnect = func(_ context.Context, c *pgx.ConnConfig) error {
-			c.Host = config.Load().ConnConfig.Host
-			return nil
-		}
-		config.Store(parsed)
-		return postgres
-	}
-	postgres := startPostgres()
-	pool, err := pgxpool.NewWithConfig(t.Context(), config.Load())
-	require.NoError(t, err)
-
-	r := newReplicaOn(t, pool)
+	link := storetest.NewLink(t, storetest.URL(t))
+	r := newReplica(t, link.URL)
 	file := networkFile(t, r.model.Info().Embedding)
-	_, err = r.Import(t.Context(), "a", file)
+	_, err := r.Import(t.Context(), "a", file)
 	require.NoError(t, err)
 	_, err = r.Activate(t.Context(), "a", 1)
 	require.NoError(t, err)
+	r.model.calls.Store(0)
 	release, _ := r.model.hang()
 	stop := r.start()
 	n := r.begin(3)
 	eventually(t, func() bool { return r.model.calls.Load() == 2 })
 
-	postgres.Close()
+	link.Cut()
 	release()
-	require.Error(t, r.refresh(t.Context()))
+	require.ErrorIs(t, r.refresh(t.Context()), store.ErrUnavailable)
 	assert.True(t, bytes.Equal(file, r.serving("a")))
 	assert.True(t, bytes.Equal(shippedFile, r.serving("b")))
 	time.Sleep(heartbeatEvery)
 
-	startPostgres()
+	link.Restore()
 	assert.Equal(t, 3, r.await(n, Ready).Labelled)
 	stop()
+}
+
+func TestTrainingWorksThroughPgBouncer(t *testing.T) {
+	t.Parallel()
+	for _, mode := range []string{"", "&default_query_exec_mode=exec"} {
+		t.Run(mode, func(t *testing.T) {
+			t.Parallel()
+			r := newReplica(t, storetest.Bouncer(t, storetest.URL(t))+mode)
+			r.start()
+			n := r.await(r.begin(waitingJobs+2), Ready)
+			assert.NotNil(t, n.Report)
+			_, err := r.Activate(t.Context(), "a", n.Version)
+			assert.NoError(t, err)
+		})
+	}
+}
+
+func TestTheFirstReleasesNetworkRanksAndItsTrainingFinishes(t *testing.T) {
+	t.Parallel()
+	url := storetest.URL(t)
+	require.NoError(t, store.Restore(t.Context(), url, storetest.ReleasedDump(t)))
+	r := newReplica(t, url)
+	r.model.wide = true
+	file := storetest.Released(t, "network.mlp")
+	assert.True(t, bytes.Equal(file, r.serving("a")))
+	trained, err := r.Get(t.Context(), "a", 1)
+	require.NoError(t, err)
+	assert.Equal(t, []any{true, 5, "centred"}, []any{trained.Active, trained.Labelled, trained.Report.Label})
+	_, err = r.Import(t.Context(), "c", file)
+	require.NoError(t, err)
+
+	r.start()
+	var resumed Network
+	eventually(t, func() bool {
+		resumed, _ = r.Get(t.Context(), "b", 1)
+		return resumed.FinishedAt != nil
+	})
+	require.Equal(t, Ready, resumed.Status, resumed.Failure)
+	assert.Equal(t, 10, resumed.Labelled)
+	assert.Equal(t, 3*resumed.Report.Problems, resumed.Report.Cases)
 }

@@ -10,7 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -38,6 +37,8 @@ type faulty struct {
 	embedding atomic.Value // string
 	fault     atomic.Pointer[func(context.Context) error]
 	calls     atomic.Int32
+	// wide leaves the states as they are.
+	wide bool
 }
 
 func (f *faulty) Info() model.Info {
@@ -57,7 +58,9 @@ func (f *faulty) Embed(ctx context.Context, seqs [][]model.Token) ([][]float32, 
 	}
 	states, err := f.Source.Embed(ctx, seqs)
 	for i := range states {
-		states[i] = states[i][:min(4, len(states[i]))]
+		if !f.wide {
+			states[i] = states[i][:4]
+		}
 	}
 	return states, err
 }
@@ -91,20 +94,13 @@ type replica struct {
 
 func newReplica(t *testing.T, url string) *replica {
 	t.Helper()
-	pool, err := store.Connect(t.Context(), url)
-	require.NoError(t, err)
-	return newReplicaOn(t, pool)
-}
-
-func newReplicaOn(t *testing.T, pool *pgxpool.Pool) *replica {
-	t.Helper()
 	src, err := defaultModel()
 	require.NoError(t, err)
-	t.Cleanup(pool.Close)
-	_, err = store.Migrate(t.Context(), pool)
+	db, err := store.Open(t.Context(), store.Options{URL: url, Migrate: true, SpoolDir: t.TempDir(), Logger: slog.New(slog.DiscardHandler)})
 	require.NoError(t, err)
+	t.Cleanup(db.Close)
 	r := &replica{t: t, model: &faulty{Source: src}}
-	r.Store, err = New(pool, r.model, slog.New(slog.NewTextHandler(&r.logs, &slog.HandlerOptions{Level: slog.LevelDebug})))
+	r.Store, err = New(db, r.model, slog.New(slog.NewTextHandler(&r.logs, &slog.HandlerOptions{Level: slog.LevelDebug})))
 	require.NoError(t, err)
 	return r
 }
@@ -146,13 +142,13 @@ func (r *replica) await(n Network, status string) Network {
 
 func (r *replica) count(from string) (n int) {
 	r.t.Helper()
-	require.NoError(r.t, r.pool.QueryRow(r.t.Context(), "SELECT count(*) FROM "+from).Scan(&n))
+	require.NoError(r.t, r.db.Pool().QueryRow(r.t.Context(), "SELECT count(*) FROM "+from).Scan(&n))
 	return n
 }
 
 func (r *replica) exec(sql string, args ...any) {
 	r.t.Helper()
-	_, err := r.pool.Exec(r.t.Context(), sql, args...)
+	_, err := r.db.Pool().Exec(r.t.Context(), sql, args...)
 	require.NoError(r.t, err)
 }
 
@@ -193,7 +189,7 @@ func problems(n int) []problem.Problem {
 // networkFile is a network for the embedding, fitted to next to nothing.
 func networkFile(t *testing.T, embedding string) []byte {
 	t.Helper()
-	pools := []mlp.Pool{{States: [][]float32{{0}, {1}}, Labels: []float64{0, 1}}}
+	pools := []mlp.Pool{{States: [][]float32{{0, 0, 0, 0}, {1, 1, 1, 1}}, Labels: []float64{0, 1}}}
 	n, err := mlp.Fit(t.Context(), pools, mlp.Config{Embedding: embedding, Judge: func(*mlp.Network) float64 { return 0 }})
 	require.NoError(t, err)
 	return n.Bytes()

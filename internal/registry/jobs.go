@@ -1,9 +1,7 @@
 package registry
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
 	"errors"
 	"fmt"
 
@@ -12,8 +10,8 @@ import (
 	"github.com/riverqueue/river"
 
 	"exemplar/internal/model"
-	"exemplar/internal/problem"
-	"exemplar/internal/registry/internal/queries"
+	"exemplar/internal/store"
+	"exemplar/internal/store/queries"
 	"exemplar/internal/train"
 )
 
@@ -37,18 +35,20 @@ func (fitJob) Kind() string                 { return "fit" }
 func (fitJob) InsertOpts() river.InsertOpts { return river.InsertOpts{Queue: fitQueue} }
 func (j fitJob) network() int64             { return j.Network }
 
-// hopeless ends a training at once, since another attempt would fail alike.
-type hopeless struct{ error }
+// permanentError ends a training at once, since another attempt would fail alike.
+type permanentError struct{ error }
 
 // label labels one problem. The last to finish queues the fit.
 func (s *Store) label(ctx context.Context, job labelJob, training queries.TrainingRow) error {
-	data, err := s.queries.Problem(ctx, job.Network, job.Position)
+	data, err := store.Fetch(ctx, s.db, func(ctx context.Context, q *queries.Queries) ([]byte, error) {
+		return q.Problem(ctx, job.Network, job.Position)
+	})
 	if err != nil {
 		return fmt.Errorf("load the problem: %w", err)
 	}
-	var p problem.Problem
-	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(&p); err != nil {
-		return hopeless{fmt.Errorf("decode the problem: %w", err)}
+	p, err := decodeProblem(data)
+	if err != nil {
+		return permanentError{fmt.Errorf("decode the problem: %w", err)}
 	}
 	labelled, err := train.Label(ctx, s.src, p)
 	// A model server's own words may quote the user's code, so they stop here.
@@ -59,43 +59,68 @@ func (s *Store) label(ctx context.Context, job labelJob, training queries.Traini
 		return fmt.Errorf("label problems[%d]: %w", job.Position, model.ErrUpstream)
 	case labelled.Embedding == "":
 		return train.ErrNoEmbeddings
-	case labelled.Embedding != training.Embedding:
-		return hopeless{fmt.Errorf("the model changed from %q to %q during labelling", training.Embedding, labelled.Embedding)}
+	case !model.SameEmbedding(labelled.Embedding, training.Embedding):
+		return permanentError{fmt.Errorf("the model changed from %q to %q during labelling", training.Embedding, labelled.Embedding)}
 	}
 	if data, err = labelled.Encode(); err != nil {
 		return err
 	}
-	return s.inTx(ctx, func(tx pgx.Tx, q *queries.Queries) error {
+	return s.db.Write(ctx, func(ctx context.Context, tx pgx.Tx, q *queries.Queries) error {
 		// The network's row is locked before the problem's, as in finish.
 		status, err := q.CountLabelled(ctx, job.Network)
 		if err != nil {
 			return err
 		}
-		if _, err = q.SaveLabels(ctx, job.Network, job.Position, data); err == nil && status == Fitting {
-			_, err = s.jobs.InsertTx(ctx, tx, fitJob{Network: job.Network}, nil)
+		if _, err := q.SaveLabels(ctx, job.Network, job.Position, data); err != nil {
+			return err
 		}
+		if status == Labelling {
+			return s.queueLabelling(ctx, tx, job.Network)
+		}
+		_, err = s.jobs.InsertTx(ctx, tx, fitJob{Network: job.Network}, nil)
 		return err
 	})
 }
 
+// queueLabelling brings a training's waiting jobs up to waitingJobs. Each that
+// finishes calls it again, so trainings take turns, and one that has more
+// workers to itself soon fills them. The network's row must be locked.
+func (s *Store) queueLabelling(ctx context.Context, tx pgx.Tx, network int64) error {
+	q := queries.New(tx)
+	waiting, err := q.CountWaitingJobs(ctx, network)
+	if err != nil || waiting >= waitingJobs {
+		return err
+	}
+	next, err := q.TakeUnqueued(ctx, int32(waitingJobs-waiting), network)
+	if err != nil || next.Start == next.Stop {
+		return err
+	}
+	var jobs []river.InsertManyParams
+	for position := next.Start; position < next.Stop; position++ {
+		jobs = append(jobs, river.InsertManyParams{Args: labelJob{Network: network, Position: position}})
+	}
+	_, err = s.jobs.InsertManyTx(ctx, tx, jobs)
+	return err
+}
+
 func (s *Store) fit(ctx context.Context, job fitJob, training queries.TrainingRow) error {
-	rows, err := s.queries.Labels(ctx, job.Network)
+	rows, err := store.Fetch(ctx, s.db, func(ctx context.Context, q *queries.Queries) ([][]byte, error) { return q.Labels(ctx, job.Network) })
 	if err != nil {
 		return fmt.Errorf("load the labels: %w", err)
 	}
 	labelled := make([]train.Labelled, len(rows))
 	for i := range rows {
 		if labelled[i], err = train.Decode(rows[i]); err != nil {
-			return hopeless{err}
+			return permanentError{err}
 		}
 	}
 	network, report, err := train.Fit(ctx, labelled, train.Options{Label: training.Label, Seed: uint64(training.Seed)})
 	if err != nil {
-		return hopeless{err}
+		return permanentError{err}
 	}
-	end := queries.FinishParams{ID: job.Network, Status: Ready, File: network.Bytes()}
+	end := queries.FinishTrainingParams{ID: job.Network, Status: Ready, File: network.Bytes()}
 	if end.Report, err = json.Marshal(report); err != nil {
-		return hopeless{err}
+		return permanentError{err}
 	}
 	return s.finish(ctx, end)
 }

@@ -12,12 +12,17 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
 	"exemplar/internal/model"
-	"exemplar/internal/registry/internal/queries"
+	"exemplar/internal/store"
+	"exemplar/internal/store/queries"
 )
 
 const (
 	labelQueue = "label"
 	fitQueue   = "fit"
+
+	// waitingJobs is the most of one training's jobs that another's can find ahead of it.
+	waitingJobs = 4
+	pollEvery   = 250 * time.Millisecond
 
 	// River looks every 30 seconds for jobs that began more than rescueAfter
 	// ago, and takes them for lost. A job may rightly run far longer, so one
@@ -27,7 +32,7 @@ const (
 	longestAttempt = time.Hour
 
 	// A training fails when one of its jobs has failed maxFailures times, which
-	// takes about ten minutes. Waiting for a model that is not ready is no failure.
+	// takes about ten minutes. Waiting for the model or the database is no failure.
 	maxFailures  = 13
 	notReadyWait = 3 * time.Second
 )
@@ -36,10 +41,13 @@ func (s *Store) newJobClient() (*river.Client[pgx.Tx], error) {
 	workers := river.NewWorkers()
 	river.AddWorker(workers, &worker[labelJob]{store: s, do: s.label})
 	river.AddWorker(workers, &worker[fitJob]{store: s, do: s.fit})
-	return river.NewClient(riverpgxv5.New(s.pool), &river.Config{
+	return river.NewClient(riverpgxv5.New(s.db.Pool()), &river.Config{
 		Queues:  map[string]river.QueueConfig{labelQueue: {MaxWorkers: 2}, fitQueue: {MaxWorkers: 1}},
 		Workers: workers,
 		Logger:  s.log,
+		// LISTEN needs a session, which a pooler in transaction mode does not give.
+		PollOnly:          true,
+		FetchPollInterval: pollEvery,
 		// River rescues only jobs that have a time-out. Work sets it aside.
 		JobTimeout:           rescueAfter,
 		RescueStuckJobsAfter: rescueAfter,
@@ -84,10 +92,10 @@ func (w *worker[T]) Work(ctx context.Context, job *river.Job[T]) error {
 		return nil
 	case ctx.Err() != nil:
 		return river.JobSnooze(0)
-	case errors.Is(err, model.ErrNotReady):
+	case errors.Is(err, model.ErrNotReady), errors.Is(err, store.ErrUnavailable):
 		return river.JobSnooze(notReadyWait)
-	case errors.As(err, new(hopeless)), job.Attempt >= maxFailures:
-		return s.finish(ctx, queries.FinishParams{ID: network, Status: Failed, Failure: err.Error()})
+	case errors.As(err, new(permanentError)), job.Attempt >= maxFailures:
+		return s.finish(ctx, queries.FinishTrainingParams{ID: network, Status: Failed, Failure: err.Error()})
 	}
 	return err
 }
@@ -98,17 +106,14 @@ func (w *worker[T]) attempt(ctx context.Context, job *river.Job[T]) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, longestAttempt)
 	defer cancel()
-	training, err := w.store.queries.Training(ctx, job.Args.network())
+	training, err := store.Fetch(ctx, w.store.db, func(ctx context.Context, q *queries.Queries) (queries.TrainingRow, error) {
+		return q.Training(ctx, job.Args.network())
+	})
 	if err != nil {
 		return fmt.Errorf("load the training: %w", err)
 	}
 	return w.do(ctx, job.Args, training)
 }
-
-// heartbeat is not among sqlc's queries, since River's tables are not in its schema.
-const heartbeat = `
-UPDATE river_job SET attempted_at = now()
-WHERE id = $1 AND EXISTS (SELECT FROM networks WHERE id = $2 AND finished_at IS NULL)`
 
 // beat keeps a job from being rescued. It returns when the job should stop:
 // this replica is stopping, or the training has ended. The job goes on while the
@@ -126,9 +131,9 @@ func (s *Store) beat(ctx context.Context, job, network int64) {
 		case <-ticker.C:
 		}
 		beatCtx, cancel := context.WithTimeout(ctx, heartbeatEvery)
-		result, err := s.pool.Exec(beatCtx, heartbeat, job, network)
+		alive, err := queries.New(s.db.Pool()).Heartbeat(beatCtx, job, network)
 		cancel()
-		if err == nil && result.RowsAffected() == 0 {
+		if err == nil && alive == 0 {
 			return
 		}
 	}

@@ -2,8 +2,6 @@
 // Postgres, and trains new ones as jobs that any replica may take.
 package registry
 
-//go:generate sqlc generate -f internal/queries/sqlc.yaml
-
 import (
 	"context"
 	"errors"
@@ -12,12 +10,11 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
 
 	"exemplar/internal/model"
 	"exemplar/internal/rank"
-	"exemplar/internal/registry/internal/queries"
+	"exemplar/internal/store"
 )
 
 // Store is the networks of all tenants, as one replica sees them.
@@ -25,8 +22,7 @@ import (
 // Its methods refuse with ErrNotFound, a *ConflictError, a *rank.InvalidError
 // or a *rank.ImpossibleError. Any other error is the database's or the model's.
 type Store struct {
-	pool    *pgxpool.Pool
-	queries *queries.Queries
+	db      *store.Store
 	src     model.Source
 	log     *slog.Logger
 	jobs    *river.Client[pgx.Tx]
@@ -50,9 +46,9 @@ func conflict(format string, args ...any) error {
 
 // New does no I/O. Labelling goes through src, which should give way to
 // ranking, as model.Cache.Background does.
-func New(pool *pgxpool.Pool, src model.Source, log *slog.Logger) (*Store, error) {
+func New(db *store.Store, src model.Source, log *slog.Logger) (*Store, error) {
 	s := &Store{
-		pool: pool, queries: queries.New(pool), src: src, log: log,
+		db: db, src: src, log: log,
 		shipped: Shipped(), stopping: make(chan struct{}),
 	}
 	var err error
@@ -88,9 +84,4 @@ func (s *Store) Run(ctx context.Context) {
 	if started {
 		<-s.jobs.Stopped()
 	}
-}
-
-// inTx commits unless fn fails.
-func (s *Store) inTx(ctx context.Context, fn func(pgx.Tx, *queries.Queries) error) error {
-	return pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error { return fn(tx, queries.New(tx)) })
 }

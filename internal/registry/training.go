@@ -1,18 +1,15 @@
 package registry
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
 	"errors"
 	"fmt"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/riverqueue/river"
 
 	"exemplar/internal/problem"
 	"exemplar/internal/rank"
-	"exemplar/internal/registry/internal/queries"
+	"exemplar/internal/store/queries"
 	"exemplar/internal/train"
 )
 
@@ -45,8 +42,8 @@ func (s *Store) Train(ctx context.Context, tenant string, t Training) (Network, 
 		return Network{}, err
 	}
 	var n Network
-	err = s.inTx(ctx, func(tx pgx.Tx, q *queries.Queries) (err error) {
-		n, err = create(ctx, q, queries.CreateParams{
+	err = s.db.Write(ctx, func(ctx context.Context, tx pgx.Tx, q *queries.Queries) (err error) {
+		n, err = create(ctx, q, queries.CreateNetworkParams{
 			Tenant: tenant, Status: Labelling, Embedding: embedding,
 			Label: t.Label, Seed: t.Seed, Problems: int32(len(t.Problems)),
 		})
@@ -81,7 +78,7 @@ func (t Training) check() error {
 	if cases > MaxCases {
 		return invalid("problems", "they have %d examples in all, and the limit is %d", cases, MaxCases)
 	}
-	switch err := train.Check(t.Problems); {
+	switch err := train.CheckFor(t.Label, t.Problems); {
 	case errors.Is(err, train.ErrTooFew):
 		return &rank.ImpossibleError{Field: "problems", Reason: err.Error()}
 	case err != nil:
@@ -97,19 +94,18 @@ func textSize(p problem.Problem) int {
 // enqueue stores the problems apart from their jobs, so that River's own
 // tables and logs never hold a user's code.
 func (s *Store) enqueue(ctx context.Context, tx pgx.Tx, network int64, problems []problem.Problem) error {
-	rows, jobs := make([]queries.AddProblemsParams, len(problems)), make([]river.InsertManyParams, len(problems))
+	rows := make([]queries.AddProblemsParams, len(problems))
 	for i, p := range problems {
-		var data bytes.Buffer
-		if err := gob.NewEncoder(&data).Encode(p); err != nil {
+		data, err := encodeProblem(p)
+		if err != nil {
 			return fmt.Errorf("encode a problem: %w", err)
 		}
-		rows[i] = queries.AddProblemsParams{Network: network, Position: int32(i), Problem: data.Bytes()}
-		jobs[i].Args = labelJob{Network: network, Position: int32(i)}
+		rows[i] = queries.AddProblemsParams{Network: network, Position: int32(i), Problem: data}
 	}
 	if _, err := queries.New(tx).AddProblems(ctx, rows); err != nil {
 		return fmt.Errorf("store the problems: %w", err)
 	}
-	if _, err := s.jobs.InsertManyTx(ctx, tx, jobs); err != nil {
+	if err := s.queueLabelling(ctx, tx, network); err != nil {
 		return fmt.Errorf("queue the labelling: %w", err)
 	}
 	return nil
@@ -122,7 +118,7 @@ func (s *Store) Cancel(ctx context.Context, tenant string, version int) (Network
 	if err != nil {
 		return Network{}, err
 	}
-	if err := s.finish(ctx, queries.FinishParams{ID: n.id, Status: Cancelled}); err != nil {
+	if err := s.finish(ctx, queries.FinishTrainingParams{ID: n.id, Status: Cancelled}); err != nil {
 		return Network{}, err
 	}
 	if n, err = s.Get(ctx, tenant, version); err == nil && n.Status != Cancelled {
@@ -133,16 +129,16 @@ func (s *Store) Cancel(ctx context.Context, tenant string, version int) (Network
 
 // finish gives a training its final status, unless it has one, and removes its
 // problems, labels and waiting jobs.
-func (s *Store) finish(ctx context.Context, end queries.FinishParams) error {
-	var ended queries.FinishRow
-	err := s.inTx(ctx, func(tx pgx.Tx, q *queries.Queries) (err error) {
-		if ended, err = q.Finish(ctx, end); err != nil {
+func (s *Store) finish(ctx context.Context, end queries.FinishTrainingParams) error {
+	var ended queries.FinishTrainingRow
+	err := s.db.Write(ctx, func(ctx context.Context, _ pgx.Tx, q *queries.Queries) (err error) {
+		if ended, err = q.FinishTraining(ctx, end); err != nil {
 			return err
 		}
 		if err := q.DeleteProblems(ctx, end.ID); err != nil {
 			return err
 		}
-		return s.dropJobs(ctx, tx, end.ID)
+		return q.DeleteWaitingJobs(ctx, end.ID)
 	})
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil
@@ -152,11 +148,4 @@ func (s *Store) finish(ctx context.Context, end queries.FinishParams) error {
 	}
 	s.log.Info("training ended", "tenant", ended.Tenant, "version", ended.Version, "status", end.Status, "failure", end.Failure)
 	return nil
-}
-
-// dropJobs deletes a training's jobs, apart from those that are running.
-func (s *Store) dropJobs(ctx context.Context, tx pgx.Tx, network int64) error {
-	_, err := s.jobs.JobDeleteManyTx(ctx, tx, river.NewJobDeleteManyParams().First(MaxProblems+1).
-		Where("args @> jsonb_build_object('network', @network::bigint)", river.NamedArgs{"network": network}))
-	return err
 }

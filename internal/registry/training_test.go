@@ -106,27 +106,79 @@ func TestTrainingsThatCannotWorkAreRefusedUpFront(t *testing.T) {
 	assert.Zero(t, r.count("networks"))
 }
 
-func TestSolvedRunsAlwaysMakeATrainingWithinTheLimits(t *testing.T) {
+func TestASmallTrainingDoesNotWaitForALargeOne(t *testing.T) {
 	t.Parallel()
-	run := rank.Request{Spec: prompt.Spec{Description: "Add one.", Signature: "def f(x):", Template: "chat"}}
-	for i := range 40 {
-		run.Examples = append(run.Examples, rank.Example{Example: prompt.Example{Text: fmt.Sprintf("f(%d) > %s", i, strings.Repeat("0", 1+i*60))}})
-	}
-	var training Training
-	training.AddSolved(run, strings.Repeat("x", MaxProblemText))
-	training.AddSolved(rank.Request{Spec: run.Spec, Examples: run.Examples[35:]}, "return 0")
-	training.AddSolved(run, "def f(x):\n  return x + 1")
-	training.AddSolved(run, "return 1 + x")
-	require.Len(t, training.Problems, 1)
-	assert.Equal(t, "    return x + 1\n", training.Problems[0].Solution)
-	assert.Empty(t, training.Problems[0].Spec.Template)
-	assert.Len(t, training.Problems[0].Pool, runPoolSize)
+	r := newReplica(t, storetest.URL(t))
+	large, err := r.Train(t.Context(), "b", Training{Problems: problems(MaxProblems)})
+	require.NoError(t, err)
+	const size = 6
+	small := r.begin(size)
+	r.start()
+	eventually(t, func() bool {
+		return r.count(fmt.Sprintf("networks WHERE id = %d AND labelled = %d", small.id, size)) == 1
+	})
+	ahead := r.count(fmt.Sprintf(`river_job WHERE args->>'network' = '%d' AND id < (
+		SELECT max(id) FROM river_job WHERE kind = 'label' AND args->>'network' = '%d')`, large.id, small.id))
+	assert.LessOrEqual(t, ahead, 2*size)
+}
 
-	run.Examples = run.Examples[:2]
-	for i := range MaxRuns {
-		run.Description = fmt.Sprint("Add ", i)
-		training.AddSolved(run, "return x")
+// runOf has a case for each number. The attempt before it failed those that are negative.
+func runOf(description, solution string, numbers ...int) Run {
+	run := Run{Solution: solution}
+	run.Request.Spec = prompt.Spec{Description: description, Signature: "def f(x):", Template: "chat"}
+	for i, n := range numbers {
+		var e rank.Example
+		e.Text = fmt.Sprintf("f(%d) > 0", max(n, -n))
+		run.Request.Examples = append(run.Request.Examples, e)
+		run.Shown = append(run.Shown, e.Text)
+		if n < 0 {
+			run.Failed = append(run.Failed, i)
+		}
 	}
-	assert.Len(t, training.Problems, MaxRuns)
+	return run
+}
+
+func TestTheRunsOfAFunctionMakeOneProblem(t *testing.T) {
+	t.Parallel()
+	var set RunSet
+	set.Add(runOf("Solved.", "", 1, -2, 3))
+	set.Add(runOf("Solved.", "import math\n\ndef f(x):\n  return math.ceil(x)", -4, -3, 2, 1))
+	set.Add(runOf("Solved.", "return 'older'", 1, 2, 5))
+	set.Add(runOf("Only failed.", "", 1, -2))
+	set.Add(runOf("One case.", "return 1", 1))
+	set.Add(runOf("Too long.", strings.Repeat("x", MaxProblemText), 1, 2))
+
+	problems := set.Problems()
+	require.Len(t, problems, 2)
+	solved := problems[0]
+	assert.Equal(t, "    return math.ceil(x)\n", solved.Solution)
+	assert.Contains(t, solved.Spec.Signature, "import math")
+	assert.Empty(t, solved.Spec.Template)
+	assert.Equal(t, []float64{0, 0.5, 0.5, 0.5}, solved.Failures())
+	assert.Equal(t, []float64{0, 1}, problems[1].Failures())
+
+	data, err := encodeProblem(solved)
+	require.NoError(t, err)
+	decoded, err := decodeProblem(data)
+	require.NoError(t, err)
+	assert.Equal(t, solved, decoded)
+}
+
+func TestRunsAlwaysMakeATrainingWithinTheLimits(t *testing.T) {
+	t.Parallel()
+	numbers := make([]int, 100)
+	for i := range numbers {
+		numbers[i] = i - 10*(i%2)*i
+	}
+	var set RunSet
+	for i := range maxRunFunctions + 1 {
+		run := runOf(fmt.Sprint("Add ", i), "return x", numbers...)
+		run.Request.Examples[0].Text += strings.Repeat("0", maxRunCase)
+		set.Add(run)
+	}
+	training := Training{Problems: set.Problems()}
+	assert.Len(t, training.Problems, maxRunFunctions)
+	assert.Len(t, training.Problems[0].Pool, runPoolSize)
+	assert.Less(t, caseSize(training.Problems[0].Pool[0]), maxRunCase)
 	assert.NoError(t, training.check())
 }

@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -9,11 +8,9 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
 
-	"exemplar/internal/mlp"
-	"exemplar/internal/rank"
-	"exemplar/internal/registry/internal/queries"
+	"exemplar/internal/store"
+	"exemplar/internal/store/queries"
 	"exemplar/internal/train"
 )
 
@@ -51,25 +48,26 @@ type Network struct {
 
 // List returns the tenant's networks, newest first.
 func (s *Store) List(ctx context.Context, tenant string) ([]Network, error) {
-	return list(ctx, s.queries, tenant, 0)
+	return store.Fetch(ctx, s.db, func(ctx context.Context, q *queries.Queries) ([]Network, error) { return list(ctx, q, tenant, 0) })
 }
 
 // Get returns one of the tenant's networks.
 func (s *Store) Get(ctx context.Context, tenant string, version int) (Network, error) {
-	return get(ctx, s.queries, tenant, version)
+	return store.Fetch(ctx, s.db, func(ctx context.Context, q *queries.Queries) (Network, error) { return get(ctx, q, tenant, version) })
 }
 
 // Activate makes a network the one that ranks the tenant's requests: on this
 // replica at once, and on the others in about a second.
 func (s *Store) Activate(ctx context.Context, tenant string, version int) (Network, error) {
-	n, err := s.change(ctx, tenant, version, func(_ pgx.Tx, q *queries.Queries, n Network) error {
-		if err := n.mustBeReady(); err != nil {
-			return err
-		}
-		if err := s.checkEmbedding(ctx, "version", n.Embedding); err != nil {
-			return err
-		}
-		return q.Activate(ctx, tenant, pgtype.Int8{Int64: n.id, Valid: true})
+	file, err := s.Export(ctx, tenant, version)
+	if err != nil {
+		return Network{}, err
+	}
+	if _, err := s.checkFile(ctx, "version", file); err != nil {
+		return Network{}, err
+	}
+	n, err := s.change(ctx, tenant, version, func(ctx context.Context, q *queries.Queries, n Network) error {
+		return q.ActivateNetwork(ctx, tenant, &n.id)
 	})
 	if err != nil {
 		return Network{}, err
@@ -80,7 +78,10 @@ func (s *Store) Activate(ctx context.Context, tenant string, version int) (Netwo
 
 // Deactivate returns the tenant to the shipped network.
 func (s *Store) Deactivate(ctx context.Context, tenant string) error {
-	if err := s.queries.Activate(ctx, tenant, pgtype.Int8{}); err != nil {
+	err := s.db.Write(ctx, func(ctx context.Context, _ pgx.Tx, q *queries.Queries) error {
+		return q.ActivateNetwork(ctx, tenant, nil)
+	})
+	if err != nil {
 		return fmt.Errorf("deactivate the network: %w", err)
 	}
 	return s.refresh(ctx)
@@ -88,70 +89,50 @@ func (s *Store) Deactivate(ctx context.Context, tenant string) error {
 
 // Delete removes a network that is not active, and stops its training if need be.
 func (s *Store) Delete(ctx context.Context, tenant string, version int) error {
-	_, err := s.change(ctx, tenant, version, func(tx pgx.Tx, q *queries.Queries, n Network) error {
+	_, err := s.change(ctx, tenant, version, func(ctx context.Context, q *queries.Queries, n Network) error {
 		if n.Active {
 			return conflict("network %d is active; deactivate it or activate another first", version)
 		}
-		if err := q.Delete(ctx, n.id); err != nil {
+		if err := q.DeleteNetwork(ctx, n.id); err != nil {
 			return err
 		}
-		return s.dropJobs(ctx, tx, n.id)
+		return q.DeleteWaitingJobs(ctx, n.id)
 	})
 	return err
 }
 
 // Export returns a network's file.
 func (s *Store) Export(ctx context.Context, tenant string, version int) ([]byte, error) {
-	var file []byte
-	_, err := s.change(ctx, tenant, version, func(_ pgx.Tx, q *queries.Queries, n Network) (err error) {
-		if err = n.mustBeReady(); err == nil {
-			file, err = q.File(ctx, n.id)
-		}
-		return err
-	})
+	n, err := s.Get(ctx, tenant, version)
+	if err != nil {
+		return nil, err
+	}
+	if n.Status != Ready {
+		return nil, conflict("network %d is not ready: its status is %s", n.Version, n.Status)
+	}
+	file, err := s.file(ctx, n.id)
+	if errors.Is(err, pgx.ErrNoRows) { // deleted meanwhile
+		return nil, ErrNotFound
+	}
 	return file, err
 }
 
 // Import keeps a network file as the tenant's next version, not yet active.
 func (s *Store) Import(ctx context.Context, tenant string, file []byte) (Network, error) {
-	network, err := mlp.Read(bytes.NewReader(file))
+	network, err := s.checkFile(ctx, "body", file)
 	if err != nil {
-		return Network{}, &rank.InvalidError{Field: "body", Reason: err.Error()}
-	}
-	if err := s.checkEmbedding(ctx, "body", network.Embedding()); err != nil {
 		return Network{}, err
 	}
 	var n Network
-	err = s.inTx(ctx, func(_ pgx.Tx, q *queries.Queries) (err error) {
-		n, err = create(ctx, q, queries.CreateParams{Tenant: tenant, Status: Ready, Embedding: network.Embedding(), File: file})
+	err = s.db.Write(ctx, func(ctx context.Context, _ pgx.Tx, q *queries.Queries) (err error) {
+		n, err = create(ctx, q, queries.CreateNetworkParams{Tenant: tenant, Status: Ready, Embedding: network.Embedding(), File: file})
 		return err
 	})
 	return n, err
 }
 
-// embedding names the source of the model's states. field takes the blame if there is none.
-func (s *Store) embedding(ctx context.Context, field string) (string, error) {
-	name, err := train.Embedding(ctx, s.src)
-	if errors.Is(err, train.ErrNoEmbeddings) {
-		return "", &rank.ImpossibleError{Field: field, Reason: err.Error()}
-	}
-	return name, err
-}
-
-// checkEmbedding refuses a network that cannot read the model's states.
-func (s *Store) checkEmbedding(ctx context.Context, field, trainedOn string) error {
-	inUse, err := s.embedding(ctx, field)
-	if err != nil {
-		return err
-	}
-	if reason := mismatch("this network", trainedOn, inUse); reason != "" {
-		return &rank.ImpossibleError{Field: field, Reason: reason}
-	}
-	return nil
-}
-
 // create adds the tenant's next version. q must be in a transaction.
-func create(ctx context.Context, q *queries.Queries, params queries.CreateParams) (Network, error) {
+func create(ctx context.Context, q *queries.Queries, params queries.CreateNetworkParams) (Network, error) {
 	var err error
 	if params.Version, err = q.NextVersion(ctx, params.Tenant); err != nil {
 		return Network{}, fmt.Errorf("number the network: %w", err)
@@ -168,7 +149,7 @@ func create(ctx context.Context, q *queries.Queries, params queries.CreateParams
 			return Network{}, conflict("network %d is still in training; wait for it or cancel it", other.Version)
 		}
 	}
-	if err := q.Create(ctx, params); err != nil {
+	if err := q.CreateNetwork(ctx, params); err != nil {
 		return Network{}, fmt.Errorf("store the network: %w", err)
 	}
 	return get(ctx, q, params.Tenant, int(params.Version))
@@ -176,16 +157,16 @@ func create(ctx context.Context, q *queries.Queries, params queries.CreateParams
 
 // change calls fn in a transaction, during which no other request can
 // activate or delete the network. It returns the network as it was before.
-func (s *Store) change(ctx context.Context, tenant string, version int, fn func(pgx.Tx, *queries.Queries, Network) error) (Network, error) {
+func (s *Store) change(ctx context.Context, tenant string, version int, fn func(context.Context, *queries.Queries, Network) error) (Network, error) {
 	var n Network
-	err := s.inTx(ctx, func(tx pgx.Tx, q *queries.Queries) (err error) {
+	err := s.db.Write(ctx, func(ctx context.Context, _ pgx.Tx, q *queries.Queries) (err error) {
 		if err = q.LockTenant(ctx, tenant); err != nil {
 			return fmt.Errorf("lock the networks: %w", err)
 		}
 		if n, err = get(ctx, q, tenant, version); err != nil {
 			return err
 		}
-		return fn(tx, q, n)
+		return fn(ctx, q, n)
 	})
 	return n, err
 }
@@ -205,7 +186,7 @@ func get(ctx context.Context, q *queries.Queries, tenant string, version int) (N
 }
 
 func list(ctx context.Context, q *queries.Queries, tenant string, version int) ([]Network, error) {
-	rows, err := q.List(ctx, tenant, int64(version))
+	rows, err := q.ListNetworks(ctx, tenant, int64(version))
 	if err != nil {
 		return nil, fmt.Errorf("list the networks: %w", err)
 	}
@@ -223,11 +204,4 @@ func list(ctx context.Context, q *queries.Queries, tenant string, version int) (
 		}
 	}
 	return all, nil
-}
-
-func (n Network) mustBeReady() error {
-	if n.Status != Ready {
-		return conflict("network %d is not ready: its status is %s", n.Version, n.Status)
-	}
-	return nil
 }

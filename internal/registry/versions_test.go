@@ -55,7 +55,7 @@ func TestOpen(t *testing.T) {
 
 func TestMigrationsCoverThisVersionOfRiver(t *testing.T) {
 	t.Parallel()
-	migrator, err := rivermigrate.New(riverpgxv5.New(newReplica(t, storetest.URL(t)).pool), nil)
+	migrator, err := rivermigrate.New(riverpgxv5.New(newReplica(t, storetest.URL(t)).db.Pool()), nil)
 	require.NoError(t, err)
 	result, err := migrator.Validate(t.Context(), nil)
 	require.NoError(t, err)
@@ -140,6 +140,20 @@ func TestNetworksOfAnotherModelAndDamagedFilesAreRefused(t *testing.T) {
 	requireRefusal[*rank.ImpossibleError](t, err, `in use are of "new"`)
 	_, err = r.Active(ctx, "a", "new")
 	requireRefusal[*rank.ImpossibleError](t, err, "the active network")
+}
+
+func TestANetworkOfTheWrongWidthIsRefused(t *testing.T) {
+	t.Parallel()
+	ctx, r := t.Context(), newReplica(t, storetest.URL(t))
+	file := networkFile(t, r.model.Info().Embedding)
+	_, err := r.Import(ctx, "a", file)
+	require.NoError(t, err)
+
+	r.model.wide = true
+	_, err = r.Import(ctx, "a", file)
+	requireRefusal[*rank.ImpossibleError](t, err, "width 4, but the model's have width 576")
+	_, err = r.Activate(ctx, "a", 1)
+	requireRefusal[*rank.ImpossibleError](t, err, "width 4")
 }
 
 func TestImportsAtOnceGetTheirOwnVersionsUpToTheLimit(t *testing.T) {

@@ -116,6 +116,13 @@ func (t *ticket) take(more load) error {
 	return nil
 }
 
+// charge holds more bytes for a request until its reply is written. It asks for
+// no more than a tenant's share, so whatever was stored can be read.
+func (s *Server) charge(r *http.Request, bytes int64) error {
+	t := r.Body.(*ticket)
+	return t.take(load{0, min(bytes, s.admission.share.bytes-t.held.bytes)})
+}
+
 func (t *ticket) release() {
 	t.admission.mu.Lock()
 	defer t.admission.mu.Unlock()

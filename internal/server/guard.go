@@ -42,6 +42,7 @@ func (s *Server) pass(next http.Handler, w http.ResponseWriter, r *http.Request)
 	if c.tenant, err = s.authenticate(r); err != nil {
 		return err
 	}
+	w.Header().Set("X-Exemplar-Tenant", c.tenant)
 	ticket, err := s.admission.admit(w, r, c.tenant)
 	if err != nil {
 		return err
@@ -61,7 +62,7 @@ func (s *Server) pass(next http.Handler, w http.ResponseWriter, r *http.Request)
 
 func (s *Server) authenticate(r *http.Request) (tenant string, err error) {
 	if s.opts.Keys.Empty() {
-		return defaultTenant, nil
+		return defaultTenant, checkSameUser(r, callOf(r).route)
 	}
 	scheme, key, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if !strings.EqualFold(scheme, "Bearer") {

@@ -32,7 +32,7 @@ func newMetrics(opts Options, routes chi.Routes) *metrics {
 	m := &metrics{
 		requests: counter("exemplar_http_requests_total", "Requests answered.", "route", "ranker", "status"),
 		degraded: counter("exemplar_rank_degraded_total", "Replies that were not complete.", "reason"),
-		feedback: counter("exemplar_feedback_total", "Runs by their first verdict.", "ranker", "passed"),
+		feedback: counter("exemplar_feedback_total", "Runs by their first verdict.", "ranker", "attempt", "passed"),
 		duration: latency("exemplar_http_request_duration_seconds", "Time to answer a request.", "route"),
 		stage: latency("exemplar_rank_stage_seconds",
 			"Time that successful rankings spent in each stage. The model's is part of rank's.", "ranker", "stage"),
@@ -66,12 +66,14 @@ func (m *metrics) startAtZero(routes chi.Routes) {
 		return nil
 	})
 	for _, ranker := range rank.Rankers() {
-		count(rankRoute, ranker, 200, 400, 422, statusHungUp, 500, 502, 503, 504)
+		count(rankRoute, ranker, 200, 400, 410, 422, statusHungUp, 500, 502, 503, 504)
 		for _, stage := range []string{"decode", "rank", "model", "store", "total"} {
 			m.stage.WithLabelValues(ranker, stage)
 		}
-		m.feedback.WithLabelValues(ranker, "true")
-		m.feedback.WithLabelValues(ranker, "false")
+		for _, attempt := range []string{firstAttempt, laterAttempt} {
+			m.feedback.WithLabelValues(ranker, attempt, "true")
+			m.feedback.WithLabelValues(ranker, attempt, "false")
+		}
 	}
 	m.degraded.WithLabelValues(rank.CutByDeadline)
 	m.degraded.WithLabelValues(rank.CutByOutage)

@@ -2,7 +2,7 @@ package server
 
 import (
 	"bytes"
-	"context"
+	"errors"
 	"fmt"
 	"math"
 	"net/http"
@@ -99,7 +99,7 @@ func (s *Server) readTraining(r *http.Request) (registry.Training, error) {
 	var err error
 	switch kind := in.Problems.Kind(); {
 	case in.FromRuns && (len(in.Problems) == 0 || kind == 'n'):
-		err = s.addSolvedRuns(r.Context(), callOf(r).tenant, &t)
+		t.Problems, err = s.problemsFromRuns(r, t.Seed)
 	case !in.FromRuns && kind == '[':
 		t.Problems, err = readProblems(in.Problems)
 	default:
@@ -135,18 +135,38 @@ func readProblems(array jsontext.Value) ([]problem.Problem, error) {
 	return problems, nil
 }
 
-func (s *Server) addSolvedRuns(ctx context.Context, tenant string, t *registry.Training) error {
-	return s.backend.Store.EachSolved(ctx, tenant, registry.MaxRuns, func(run api.Run) error {
-		in, err := apijson.Decode(run.Request, math.MaxInt)
-		if err != nil {
-			return err
+func (s *Server) problemsFromRuns(r *http.Request, seed int64) ([]problem.Problem, error) {
+	set := registry.RunSet{Seed: seed}
+	err := s.backend.Store.EachLabelled(r.Context(), callOf(r).tenant, registry.MaxRuns, s.runCharge(r), func(stored api.Run) error {
+		run, err := lessonOf(stored)
+		if err == nil { // a run that an earlier release accepted and this one would not is left out
+			set.Add(run)
 		}
-		req, err := apijson.Request(in.RankRequest, time.Time{})
-		if err == nil && run.Feedback != nil {
-			t.AddSolved(req, run.Feedback.Solution)
-		}
-		return err
+		return nil
 	})
+	return set.Problems(), err
+}
+
+func lessonOf(stored api.Run) (registry.Run, error) {
+	in, err := apijson.Decode(stored.Request, math.MaxInt)
+	if err != nil {
+		return registry.Run{}, err
+	}
+	req, err := apijson.Request(in.RankRequest, time.Time{})
+	if err != nil {
+		return registry.Run{}, err
+	}
+	if len(req.Examples) != len(stored.Response.Ranking) {
+		return registry.Run{}, errors.New("its request and its reply hold different cases")
+	}
+	run := registry.Run{Request: req, Shown: make([]string, len(req.Examples))}
+	for _, entry := range stored.Response.Ranking {
+		run.Shown[entry.Index] = entry.Text
+	}
+	if feedback := stored.Feedback; feedback != nil && feedback.Passed {
+		run.Solution = feedback.Solution
+	}
+	return run, nil
 }
 
 func describe(n registry.Network) api.Model {

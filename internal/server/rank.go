@@ -2,11 +2,11 @@ package server
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"slices"
 	"time"
 
-	"github.com/google/uuid"
 	"go.opentelemetry.io/otel/attribute"
 
 	"exemplar/api"
@@ -50,6 +50,10 @@ func (s *Server) rank(r *http.Request) (*api.RankResponse, error) {
 		c.ranker = req.Ranker
 	}
 	keep, due := in.Store == nil || *in.Store, req.Deadline
+	run, earlier, err := s.identify(r, body, due)
+	if earlier != nil || err != nil {
+		return earlier, err
+	}
 	if !due.IsZero() {
 		req.Deadline = due.Add(-s.reserve(len(req.Examples), keep, due.Sub(c.arrived)))
 	}
@@ -67,13 +71,14 @@ func (s *Server) rank(r *http.Request) (*api.RankResponse, error) {
 	}
 
 	if keep {
-		if reply.RunID, err = uuid.NewV7(); err != nil {
-			return nil, err
-		}
+		reply.RunID = run.id
 		took, err := s.save(ctx, store.NewRun{
 			Tenant: c.tenant, Description: in.Description, Response: reply, Due: due,
-			Body: body, PoolStart: in.PoolStart, PoolEnd: in.PoolEnd,
+			Body: body, PoolStart: in.PoolStart, PoolEnd: in.PoolEnd, BodyHash: run.bodyHash,
 		})
+		if errors.Is(err, store.ErrExists) { // a request with the same Idempotency-Key came first
+			return s.replay(r, run)
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -54,9 +54,11 @@ func classify(err error) (status int, detail string) {
 		return http.StatusBadGateway, err.Error()
 	case errors.Is(err, model.ErrNotReady):
 		return http.StatusServiceUnavailable, err.Error()
+	case errors.Is(err, store.ErrPending):
+		return http.StatusServiceUnavailable, err.Error() + "; try again later"
 	case errors.Is(err, store.ErrSpoolFull):
 		return http.StatusServiceUnavailable, err.Error() + `; try again later, or send "store": false`
-	case errors.Is(err, store.ErrUnavailable), store.Transient(err): // the cause names hosts, so only the log has it
+	case errors.Is(err, store.ErrUnavailable): // the cause names hosts, so only the log has it
 		return http.StatusServiceUnavailable, store.ErrUnavailable.Error() + "; try again later"
 	case errors.Is(err, context.DeadlineExceeded):
 		return http.StatusGatewayTimeout, "the request ran out of time; allow more, send fewer examples or use a quicker ranker"

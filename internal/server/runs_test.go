@@ -16,14 +16,10 @@ import (
 // startStore opens a database with a spool that holds one small run.
 func startStore(t *testing.T, url string, src model.Source, log *slog.Logger, reg prometheus.Registerer) (*store.Store, *registry.Store) {
 	t.Helper()
-	pool, err := store.Connect(t.Context(), url)
+	runs, err := store.Open(t.Context(), store.Options{URL: url, Migrate: true, SpoolDir: t.TempDir(), SpoolBytes: 4096, Logger: log, Registerer: reg})
 	require.NoError(t, err)
-	t.Cleanup(pool.Close)
-	_, err = store.Migrate(t.Context(), pool)
-	require.NoError(t, err)
-	runs, err := store.New(t.Context(), pool, store.Options{SpoolDir: t.TempDir(), SpoolBytes: 4096, Logger: log, Registerer: reg})
-	require.NoError(t, err)
-	nets, err := registry.New(pool, src, log)
+	t.Cleanup(runs.Close)
+	nets, err := registry.New(runs, src, log)
 	require.NoError(t, err)
 	var jobs sync.WaitGroup
 	jobs.Go(func() { nets.Run(t.Context()) })

@@ -157,6 +157,10 @@ func (s *Server) badParameter(w http.ResponseWriter, r *http.Request, err error)
 		return
 	case e.ParamName == "version":
 		err = registry.ErrNotFound
+	case e.ParamName == "function", e.ParamName == "ranker":
+		err = refuse(http.StatusBadRequest, "%s: give it once", e.ParamName)
+	case e.ParamName == "passed":
+		err = refuse(http.StatusBadRequest, "passed: must be true or false")
 	case e.ParamName == "cursor":
 		err = refuse(http.StatusBadRequest, "cursor: must be the next_cursor of the page before")
 	default:

@@ -49,7 +49,7 @@ func TestARunsLifeThroughTheGoClient(t *testing.T) {
 	assert.Nil(t, older.JSON200.NextCursor)
 
 	assert.JSONEq(t, `{"rankers": [{"ranker": "given", "runs": 2, "passed": 1, "pass_rate": 0.5}]}`, s.do(t, "GET /stats", nil).body)
-	assert.Contains(t, s.metrics(t), `exemplar_feedback_total{passed="true",ranker="given"} 1`)
+	assert.Contains(t, s.metrics(t), `exemplar_feedback_total{attempt="first",passed="true",ranker="given"} 1`)
 
 	deleted, err := client.DeleteRunWithResponse(ctx, ids[0])
 	require.NoError(t, err)

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -12,21 +13,12 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"exemplar/api"
-	"exemplar/internal/store/internal/db"
+	"exemplar/internal/store/queries"
 )
 
 const titleLength = 120 // characters
 
-// record is a run as the database and the spool hold it.
-type record = db.InsertRunParams
-
-// shown is the part of a ranking entry that depends on the pool alone. Keeping
-// it with the pool leaves a run with little but its numbers and its prompt.
-type shown struct {
-	ID   string `json:"id,omitzero"`
-	Text string `json:"text"`
-}
-
+// codec turns runs into records and back.
 type codec struct {
 	encoder *zstd.Encoder
 	decoder *zstd.Decoder
@@ -39,29 +31,18 @@ func newCodec() (codec, error) {
 }
 
 func (c codec) pack(run NewRun) (record, error) {
-	reply := run.Response
-	reply.Ranking = slices.Clone(reply.Ranking)
-	texts := make([]shown, len(reply.Ranking))
-	for i := range reply.Ranking {
-		e := &reply.Ranking[i]
-		texts[e.Index] = shown{e.ID, e.Text}
-		e.ID, e.Text = "", ""
-	}
+	reply, cases := splitReply(run.Response)
 	response, replyErr := json.Marshal(&reply)
-	textsJSON, textsErr := json.Marshal(texts)
-	if err := errors.Join(replyErr, textsErr); err != nil {
+	shown, casesErr := json.Marshal(cases)
+	if err := errors.Join(replyErr, casesErr); err != nil {
 		return record{}, fmt.Errorf("encode the run: %w", err)
 	}
-
 	examples := run.Body[run.PoolStart:run.PoolEnd]
-	hash := sha256.New()
-	fmt.Fprintf(hash, "%q %d ", run.Tenant, len(examples))
-	hash.Write(examples)
-	hash.Write(textsJSON)
+	request := slices.Concat(run.Body[:run.PoolStart], run.Body[run.PoolEnd:])
 
-	return record{
+	rec := record{
 		Tenant:       run.Tenant,
-		ID:           reply.RunID,
+		ID:           run.Response.RunID,
 		CreatedAt:    time.Now(),
 		Ranker:       reply.Ranker,
 		Model:        append([]byte{}, reply.Model...),
@@ -70,37 +51,105 @@ func (c codec) pack(run NewRun) (record, error) {
 		Selected:     int32(len(reply.Selected)),
 		PromptTokens: int32(reply.PromptTokens),
 		Complete:     reply.Complete,
-		Pool:         hash.Sum(nil),
-		PoolExamples: c.encoder.EncodeAll(examples, nil),
-		PoolShown:    c.encoder.EncodeAll(textsJSON, nil),
+		Pool:         poolHash(run.Tenant, examples, shown),
 		PoolOffset:   int32(run.PoolStart),
-		Request:      c.encoder.EncodeAll(slices.Concat(run.Body[:run.PoolStart], run.Body[run.PoolEnd:]), nil),
+		Request:      c.encoder.EncodeAll(request, nil),
 		Response:     c.encoder.EncodeAll(response, nil),
-	}, nil
+		BodyHash:     run.BodyHash,
+		Function:     subjectOf(request, run.PoolStart).name(),
+		RetryOf:      run.RetryOf,
+		FailedCases:  int32(reply.failedCases()),
+		PoolExamples: c.encoder.EncodeAll(examples, nil),
+		PoolShown:    c.encoder.EncodeAll(shown, nil),
+	}
+	rec.Retry = run.HasReport || rec.RetryOf != nil || rec.FailedCases > 0
+	if isKeyed(rec.ID) {
+		rec.Position = new(uuid.Must(uuid.NewV7()))
+	}
+	return rec, nil
 }
 
-func (c codec) unpack(id uuid.UUID, row db.GetRunRow) (api.Run, error) {
-	for _, column := range []*[]byte{&row.Request, &row.Response, &row.Examples, &row.Shown} {
-		var err error
-		if *column, err = c.decoder.DecodeAll(*column, nil); err != nil {
-			return api.Run{}, fmt.Errorf("run %s is damaged: %w", id, err)
+func poolHash(tenant string, examples, shown []byte) []byte {
+	hash := sha256.New()
+	fmt.Fprintf(hash, "%q %d ", tenant, len(examples))
+	hash.Write(examples)
+	hash.Write(shown)
+	return hash.Sum(nil)
+}
+
+// expand decompresses each part in place. A frame carries a checksum.
+func (c codec) expand(parts ...*[]byte) (err error) {
+	for _, part := range parts {
+		if *part, err = c.decoder.DecodeAll(*part, nil); err != nil {
+			return fmt.Errorf("%w: %w", errDamaged, err)
 		}
+	}
+	return nil
+}
+
+// expandedSize is the size of frames once expanded, given their first bytes.
+func expandedSize(frames ...[]byte) (size int64) {
+	const untoldBelow = 1 << 10 // the header of a small frame may leave its size out
+	for _, frame := range frames {
+		var header zstd.Header
+		_ = header.Decode(frame) // expand reports damage
+		size += max(int64(header.FrameContentSize), untoldBelow)
+	}
+	return size
+}
+
+func (c codec) unpack(id uuid.UUID, row queries.GetRunRow) (api.Run, error) {
+	var (
+		reply storedReply
+		cases []storedCase
+	)
+	err := c.expand(&row.Request, &row.Response, &row.Examples, &row.Shown)
+	if err == nil {
+		err = errors.Join(json.Unmarshal(row.Response, &reply), json.Unmarshal(row.Shown, &cases))
+	}
+	if err == nil && (len(cases) != len(reply.Ranking) || row.PoolOffset < 0 || int(row.PoolOffset) > len(row.Request)) {
+		err = errDamaged
+	}
+	if err != nil {
+		return api.Run{}, fmt.Errorf("read run %s: %w", id, err)
+	}
+	if row.Function == nil {
+		row.Function = subjectOf(row.Request, int(row.PoolOffset)).name()
 	}
 	run := api.Run{
 		RunID:     id,
 		CreatedAt: row.CreatedAt.UTC(),
+		Function:  text(row.Function),
+		Retry:     row.Retry,
+		RetryOf:   row.RetryOf,
 		Request:   slices.Insert(row.Request, int(row.PoolOffset), row.Examples...),
-	}
-	var texts []shown
-	if err := errors.Join(json.Unmarshal(row.Response, &run.Response), json.Unmarshal(row.Shown, &texts)); err != nil {
-		return api.Run{}, fmt.Errorf("run %s is damaged: %w", id, err)
-	}
-	for i := range run.Response.Ranking {
-		e := &run.Response.Ranking[i]
-		e.ID, e.Text = texts[e.Index].ID, texts[e.Index].Text
+		Response:  joinReply(id, reply, cases),
 	}
 	if row.Passed != nil {
 		run.Feedback = &api.Feedback{Passed: *row.Passed, Solution: string(row.Solution)}
 	}
 	return run, nil
+}
+
+// text drops what is left of a character that was cut in two.
+func text(column []byte) string { return string(bytes.ToValidUTF8(column, nil)) }
+
+// upgrade completes a record from a spool file of version 1. That has no
+// checksum of its own, so its parts are checked against each other.
+func (c codec) upgrade(rec record) (record, error) {
+	run, err := c.unpack(rec.ID, rec.row())
+	examples, shown := rec.PoolExamples, rec.PoolShown
+	if err != nil || c.expand(&examples, &shown) != nil {
+		return record{}, errDamaged
+	}
+	reply := run.Response
+	agrees := bytes.Equal(rec.Pool, poolHash(rec.Tenant, examples, shown)) &&
+		rec.Ranker == reply.Ranker && string(rec.Model) == reply.Model && int(rec.PromptTokens) == reply.PromptTokens &&
+		int(rec.Examples) == len(reply.Ranking) && int(rec.Selected) == len(reply.Selected) &&
+		json.Unmarshal(run.Request, new(struct{})) == nil
+	if !agrees {
+		return record{}, errDamaged
+	}
+	rec.Function = functionKey(run.Function)
+	return rec, nil
 }

@@ -3,103 +3,153 @@ package store
 import (
 	"context"
 	"errors"
-	"sync"
+	"fmt"
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
 
-	"exemplar/internal/store/internal/db"
+	"exemplar/internal/store/queries"
 )
 
 const (
-	maintainInterval = 500 * time.Millisecond
-	pruneInterval    = time.Minute
-	pruneBatch       = 1000 // runs in one transaction
+	drainInterval     = 250 * time.Millisecond
+	diskCheckInterval = 2 * time.Second
+	choreInterval     = time.Minute
+	pruneBatch        = 1000 // runs in one transaction
 )
 
-// Maintain watches the database, writes the spool to it and prunes old runs,
-// until ctx ends.
-func (s *Store) Maintain(ctx context.Context) {
-	var wg sync.WaitGroup
-	defer wg.Wait()
-	if s.retention > 0 {
-		wg.Go(func() {
-			every(ctx, max(min(pruneInterval, s.retention), maintainInterval), func() {
-				if err := s.prune(ctx); err != nil && ctx.Err() == nil {
-					s.log.Warn("old runs were not pruned", "error", err)
-				}
-			})
+// maintain starts the work that goes on until ctx ends.
+func (s *Store) maintain(ctx context.Context) {
+	every := func(interval time.Duration, do func(context.Context)) {
+		s.background.Go(func() {
+			for ; ctx.Err() == nil; sleep(ctx, interval) {
+				do(ctx)
+			}
 		})
 	}
-	every(ctx, maintainInterval, func() {
-		if err := s.drain(ctx); ctx.Err() == nil {
-			s.setDown(err)
-		}
-	})
-}
-
-func every(ctx context.Context, interval time.Duration, do func()) {
-	for ctx.Err() == nil {
-		do()
-		select {
-		case <-ctx.Done():
-		case <-time.After(interval):
-		}
+	chore := func(interval time.Duration, failure string, do func(context.Context) error) {
+		every(interval, func(ctx context.Context) {
+			for !s.writes.isOpen() && ctx.Err() == nil {
+				sleep(ctx, probeInterval)
+			}
+			if err := do(ctx); err != nil && ctx.Err() == nil {
+				s.log.Warn(failure, "error", err)
+			}
+		})
+	}
+	every(probeInterval, func(ctx context.Context) { _ = s.check(ctx) }) // it logs what it finds
+	every(drainInterval, s.drain)
+	every(diskCheckInterval, func(context.Context) { s.spool.Load().inspect() })
+	chore(choreInterval, "old runs were not given their functions' names", s.nameOldRuns)
+	if s.opts.Retention > 0 {
+		chore(max(min(choreInterval, s.opts.Retention), probeInterval), "old runs were not pruned", s.prune)
 	}
 }
 
-// drain writes the spool's runs to the database, and fails if it cannot be
-// reached. New runs go to the database again from the first that it accepts.
-func (s *Store) drain(ctx context.Context) error {
-	waiting := s.spool.waiting()
-	if len(waiting) == 0 {
-		ctx, cancel := context.WithTimeout(ctx, savePatience)
-		defer cancel()
-		return s.pool.Ping(ctx)
+func sleep(ctx context.Context, d time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
 	}
-	for _, id := range waiting {
-		attempt, cancel := context.WithTimeout(ctx, queryTimeout)
-		err := s.settle(attempt, id)
-		cancel()
-		if err != nil {
-			return err
-		}
-		s.setDown(nil)
+}
+
+// useSpool turns to the spool of a database, unless that is the one in use.
+func (s *Store) useSpool(installation uuid.UUID) error {
+	former := s.spool.Load()
+	if former != nil && former.installation == installation {
+		return nil
 	}
+	next, err := openSpool(s.opts, installation)
+	if err != nil {
+		return fmt.Errorf("open the spool: %w", err)
+	}
+	s.spool.Store(next)
+	if former != nil {
+		former.close()
+	}
+	rememberInstallation(s.opts.SpoolDir, s.probe.address(), installation)
+	next.inspect()
 	return nil
 }
 
-// settle writes a run to the database if it is waiting in the spool.
-func (s *Store) settle(ctx context.Context, id uuid.UUID) error {
-	err := s.spool.move(id, func(rec record) error { return s.insert(ctx, rec) })
-	if errors.Is(err, errDamaged) {
-		s.log.Error("a spooled run was set aside", "error", err)
-		return nil
+// drain writes the spool's runs to the database, until one fails.
+func (s *Store) drain(ctx context.Context) {
+	if !s.writes.isOpen() {
+		return
 	}
-	return err
+	waiting := s.spool.Load().waiting()
+	if len(waiting) == 0 {
+		s.divert(nil)
+	}
+	for _, run := range waiting {
+		start := time.Now()
+		if err := s.settle(ctx, run.tenant, run.id); err != nil {
+			return
+		}
+		if time.Since(start) < savePatience {
+			s.divert(nil)
+		}
+	}
 }
 
-// setDown records how the last attempt to reach the database went, and logs a change.
-func (s *Store) setDown(cause error) {
-	switch was := s.down.Swap(cause != nil); {
-	case cause != nil && !was:
-		s.log.Warn("the database is unavailable; new runs wait in the spool", "error", cause)
-		s.pool.Reset() // or each dead connection would fail a request of its own
-	case cause == nil && was:
-		s.log.Info("the database is back")
-		s.spool.full.Store(false)
+// divert sends new runs to the spool because of cause, or with nil to the database again.
+func (s *Store) divert(cause error) {
+	was := s.diverted.Swap(cause != nil)
+	if cause != nil && !was {
+		s.log.Warn("a run was not committed; new runs wait in the spool", "error", cause)
 	}
+}
+
+// settle writes a run to the database if it is waiting in this replica's spool.
+func (s *Store) settle(ctx context.Context, tenant string, id uuid.UUID) error {
+	spool := s.spool.Load()
+	if !spool.has(tenant, id) {
+		return nil
+	}
+	return s.call(ctx, &s.writes, func(ctx context.Context) error {
+		return spool.move(ctx, id, func(file spooled) error {
+			rec, err := file.read(s.codec)
+			if err == nil {
+				err = s.insert(ctx, rec)
+			}
+			switch {
+			case errors.Is(err, ErrExists):
+				return nil
+			case errors.Is(err, errDamaged), hasCode(err, classData, classConstraint, classTooLarge):
+				return s.giveUp(ctx, file, err)
+			}
+			return err
+		})
+	})
+}
+
+// giveUp sets aside a file that no later attempt could store. The receipt tells
+// every replica that the run is not on its way.
+func (s *Store) giveUp(ctx context.Context, file spooled, cause error) error {
+	if _, err := s.queries.AddReceipt(ctx, file.tenant, file.id); err != nil {
+		return err
+	}
+	s.metrics.damaged.Inc()
+	s.log.Error("a spooled run was set aside", "file", file.path+damagedSuffix, "error", cause)
+	return file.setAside()
 }
 
 func (s *Store) prune(ctx context.Context) error {
-	old := db.DeleteOldRunsParams{Cutoff: time.Now().Add(-s.retention), RowLimit: pruneBatch}
+	cutoff := time.Now().Add(-s.opts.Retention)
 	for {
-		n, err := s.remove(ctx, func(q *db.Queries) ([][]byte, error) { return q.DeleteOldRuns(ctx, old) })
+		var pools [][]byte
+		err := s.Write(ctx, func(ctx context.Context, _ pgx.Tx, q *queries.Queries) (err error) {
+			if pools, err = q.DeleteOldRuns(ctx, cutoff, pruneBatch); err != nil {
+				return err
+			}
+			return deleteUnusedPools(ctx, q, pools)
+		})
 		if err != nil {
 			return err
 		}
-		s.pruned.Add(float64(n))
-		if n < pruneBatch {
+		s.metrics.pruned.Add(float64(len(pools)))
+		if len(pools) < pruneBatch {
 			return nil
 		}
 	}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"time"
@@ -9,188 +10,222 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"exemplar/api"
-	"exemplar/internal/store/internal/db"
+	"exemplar/internal/store/queries"
 )
 
-// How long Save waits for the database before it turns to the spool.
+// How long a ranking waits for the database before it goes on without.
 const (
 	savePatience      = 2 * time.Second
 	leastSavePatience = 25 * time.Millisecond
 )
 
-// NewRun is a request and its reply, which carries the run's id.
+// NewRun is a request and its reply, which carries an id from NewID.
 type NewRun struct {
 	Tenant      string
 	Description string
-	// Body is the request as sent; its examples are Body[PoolStart:PoolEnd].
+	// Body is the request to keep; its examples are Body[PoolStart:PoolEnd].
 	Body               []byte
 	PoolStart, PoolEnd int
 	Response           api.RankResponse
+	// BodyHash is that of the body as it was sent, where it had an idempotency key.
+	BodyHash []byte
+	// Either of these, or a case that failed, makes the run a retry.
+	RetryOf   *uuid.UUID
+	HasReport bool
 	// Due is when the reply should be sent, or zero.
 	Due time.Time
 }
 
-// Save returns once the run is on disk: committed, or else in the spool.
+// Charge is told the size of a run, in bytes of JSON, before it is read into
+// memory. Its error stops the reading.
+type Charge func(bytes int64) error
+
+// Patience is how long one call to the database may hold up a reply that is due
+// at that time, which may be zero. It is half of what is left, since the spool needs time too.
+func Patience(due time.Time) time.Duration {
+	if due.IsZero() {
+		return savePatience
+	}
+	return min(max(time.Until(due)/2, leastSavePatience), savePatience)
+}
+
+// Save returns once the run is on disk: committed, or else in the spool. It
+// gives ErrExists if a run has had that id.
 func (s *Store) Save(ctx context.Context, run NewRun) error {
 	rec, err := s.codec.pack(run)
 	if err != nil {
 		return err
 	}
-	if !s.down.Load() {
-		patience := savePatience
-		if !run.Due.IsZero() {
-			// Half of what is left, since the spool needs time too.
-			patience = min(max(time.Until(run.Due)/2, leastSavePatience), savePatience)
-		}
-		attempt, cancel := context.WithTimeout(ctx, patience)
-		defer cancel()
-		err := s.insert(attempt, rec)
-		if err == nil || ctx.Err() != nil {
+	spool := s.spool.Load()
+	if s.takesRuns() && !spool.has(rec.Tenant, rec.ID) {
+		patience := Patience(run.Due)
+		err := s.writes.pass(ctx, patience, func(ctx context.Context) error { return s.insert(ctx, rec) })
+		if err == nil || errors.Is(err, ErrExists) || ctx.Err() != nil {
 			return err
 		}
 		// Any failure sends the run to the spool, but missing a tight deadline is no outage.
-		if attempt.Err() == nil || patience == savePatience {
-			s.setDown(err)
+		if patience == savePatience || !errors.Is(err, context.DeadlineExceeded) {
+			s.divert(err)
 		}
 	}
-	if err := s.spool.put(rec); err != nil {
-		return err
+	err = spool.put(rec)
+	if err == nil {
+		s.metrics.spooled.Inc()
+	} else if !errors.Is(err, ErrExists) {
+		s.metrics.refused.Inc()
 	}
-	s.spooled.Inc()
-	return nil
+	return err
 }
 
 func (s *Store) insert(ctx context.Context, rec record) error {
 	for {
+		added, err := s.queries.InsertRun(ctx, queries.InsertRunParams(rec))
 		// The pool's last run can be deleted, and the pool with it, between
 		// finding the pool and referring to it.
-		if err := s.queries.InsertRun(ctx, rec); !isForeignKeyViolation(err) {
-			return err
+		if hasCode(err, foreignKeyViolation) {
+			continue
 		}
+		if err == nil && added == 0 {
+			return ErrExists
+		}
+		return err
 	}
 }
 
 // Get returns a run with its feedback.
-func (s *Store) Get(ctx context.Context, tenant string, id uuid.UUID) (api.Run, error) {
-	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
-	defer cancel()
-	if err := s.settle(ctx, id); err != nil {
-		return api.Run{}, translate(err)
+func (s *Store) Get(ctx context.Context, tenant string, id uuid.UUID, charge Charge) (api.Run, error) {
+	if err := s.settle(ctx, tenant, id); err != nil {
+		return api.Run{}, err
 	}
-	row, err := s.queries.GetRun(ctx, db.GetRunParams{Tenant: tenant, ID: id})
+	run, err := s.load(ctx, tenant, id, func(size int64, _ []byte) error { return charge(size) })
+	return run, s.explainMiss(ctx, tenant, id, err)
+}
+
+// load reads a run once accept, given its size and body hash, has agreed.
+func (s *Store) load(ctx context.Context, tenant string, id uuid.UUID, accept func(int64, []byte) error) (api.Run, error) {
+	heads, err := Fetch(ctx, s, func(ctx context.Context, q *queries.Queries) (queries.GetRunHeadsRow, error) {
+		return q.GetRunHeads(ctx, tenant, id)
+	})
 	if err != nil {
-		return api.Run{}, translate(err)
+		return api.Run{}, err
+	}
+	if err := accept(expandedSize(heads.Heads...)+heads.SolutionBytes, heads.BodyHash); err != nil {
+		return api.Run{}, err
+	}
+	row, err := Fetch(ctx, s, func(ctx context.Context, q *queries.Queries) (queries.GetRunRow, error) {
+		return q.GetRun(ctx, tenant, id)
+	})
+	if err != nil {
+		return api.Run{}, err
 	}
 	return s.codec.unpack(id, row)
 }
 
-// List returns up to limit runs that are older than before, newest first.
-// uuid.Max starts at the newest.
-func (s *Store) List(ctx context.Context, tenant string, before uuid.UUID, limit int) (api.RunPage, error) {
-	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+// explainMiss turns pgx.ErrNoRows into ErrNotFound or ErrPending.
+func (s *Store) explainMiss(ctx context.Context, tenant string, id uuid.UUID, miss error) error {
+	if !errors.Is(miss, pgx.ErrNoRows) {
+		return miss
+	}
+	if !s.mayBeSpooled(tenant, id) {
+		return ErrNotFound
+	}
+	found, err := s.exists(ctx, tenant, id)
+	switch {
+	case err != nil:
+		return err
+	case found.HasReceipt && !found.Stored:
+		return ErrNotFound
+	}
+	return ErrPending
+}
+
+func (s *Store) exists(ctx context.Context, tenant string, id uuid.UUID) (queries.RunExistsRow, error) {
+	return Fetch(ctx, s, func(ctx context.Context, q *queries.Queries) (queries.RunExistsRow, error) {
+		return q.RunExists(ctx, tenant, id)
+	})
+}
+
+// Confirm gives ErrNotFound unless the tenant has that run, stored or spooled.
+// If the database does not answer within patience, the id's checksum decides.
+func (s *Store) Confirm(ctx context.Context, tenant string, id uuid.UUID, patience time.Duration) error {
+	attempt, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	rows, err := s.queries.ListRuns(ctx, db.ListRunsParams{Tenant: tenant, Before: before, RowLimit: int32(limit + 1)})
+	found, err := s.exists(attempt, tenant, id)
+	switch {
+	case found.Stored:
+		return nil
+	case !found.HasReceipt && s.mayBeSpooled(tenant, id):
+		return nil
+	case err != nil:
+		return errors.Join(ErrUnavailable, err)
+	}
+	return ErrNotFound
+}
+
+// Replay returns the reply that an idempotency key's run was given. It fails
+// with ErrKeyReused, with ErrDeleted, or with ErrNotFound if there is no such run yet.
+func (s *Store) Replay(ctx context.Context, tenant string, id uuid.UUID, bodyHash []byte, charge Charge) (api.RankResponse, error) {
+	accept := func(size int64, firstHash []byte) error {
+		if !bytes.Equal(firstHash, bodyHash) {
+			return ErrKeyReused
+		}
+		return charge(size)
+	}
+	// The spool comes first, since a run leaves it only once it is stored.
+	if file, waiting := s.spool.Load().find(id); waiting {
+		if err := charge(file.size); err != nil {
+			return api.RankResponse{}, err
+		}
+		if rec, err := file.read(s.codec); err == nil {
+			if err := accept(expandedSize(rec.Request, rec.Response, rec.PoolExamples, rec.PoolShown), rec.BodyHash); err != nil {
+				return api.RankResponse{}, err
+			}
+			run, err := s.codec.unpack(id, rec.row())
+			return run.Response, err
+		}
+	}
+	found, err := s.exists(ctx, tenant, id)
 	if err != nil {
-		return api.RunPage{}, translate(err)
+		return api.RankResponse{}, err
 	}
-	var page api.RunPage
-	if len(rows) > limit {
-		rows = rows[:limit]
-		page.NextCursor = &rows[limit-1].ID
+	if !found.HasReceipt {
+		return api.RankResponse{}, ErrNotFound
 	}
-	for _, r := range rows {
-		page.Runs = append(page.Runs, api.RunSummary{
-			RunID: r.ID, CreatedAt: r.CreatedAt.UTC(), Title: string(r.Title), Ranker: r.Ranker, Model: string(r.Model),
-			Examples: int(r.Examples), Selected: int(r.Selected), PromptTokens: int(r.PromptTokens),
-			Complete: r.Complete, Passed: r.Passed,
-		})
+	run, err := s.load(ctx, tenant, id, accept)
+	if errors.Is(err, pgx.ErrNoRows) {
+		err = ErrDeleted
 	}
-	return page, nil
+	return run.Response, err
 }
 
 // Delete removes a run, its feedback, and its pool unless another run uses it.
+// A run that waits in another replica's spool is never stored.
 func (s *Store) Delete(ctx context.Context, tenant string, id uuid.UUID) error {
-	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
-	defer cancel()
-	if err := s.settle(ctx, id); err != nil {
-		return translate(err)
+	if err := s.settle(ctx, tenant, id); err != nil {
+		return err
 	}
-	n, err := s.remove(ctx, func(q *db.Queries) ([][]byte, error) {
-		return q.DeleteRun(ctx, db.DeleteRunParams{Tenant: tenant, ID: id})
-	})
-	if err == nil && n == 0 {
-		return ErrNotFound
-	}
-	return translate(err)
-}
-
-// remove runs a query that deletes runs and returns the pool of each, and then
-// deletes those of the pools that are left unused.
-func (s *Store) remove(ctx context.Context, deleteRuns func(*db.Queries) ([][]byte, error)) (n int, err error) {
-	err = pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
-		q := s.queries.WithTx(tx)
-		pools, err := deleteRuns(q)
-		if n = len(pools); err != nil || n == 0 {
-			return err
-		}
-		// Locking first waits out other writers, so the next statement sees what they did.
-		if err := q.LockPools(ctx, pools); err != nil {
-			return err
-		}
-		return q.DeleteUnusedPools(ctx, pools)
-	})
-	return n, err
-}
-
-// Feedback records a verdict in place of any earlier one. It returns the run's
-// ranker, and whether this verdict is the run's first.
-func (s *Store) Feedback(ctx context.Context, tenant string, id uuid.UUID, f api.Feedback) (ranker string, first bool, err error) {
-	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
-	defer cancel()
-	if err := s.settle(ctx, id); err != nil {
-		return "", false, translate(err)
-	}
-	row, err := s.queries.PutFeedback(ctx, db.PutFeedbackParams{
-		Tenant: tenant, ID: id, Passed: f.Passed, Solution: append([]byte{}, f.Solution...),
-	})
-	if isForeignKeyViolation(err) { // deleted meanwhile
-		return "", false, ErrNotFound
-	}
-	return row.Ranker, row.First, translate(err)
-}
-
-// Stats returns the pass rate of each ranker that has feedback.
-func (s *Store) Stats(ctx context.Context, tenant string) (api.Stats, error) {
-	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
-	defer cancel()
-	rows, err := s.queries.PassCounts(ctx, tenant)
-	var stats api.Stats
-	for _, r := range rows {
-		stats.Rankers = append(stats.Rankers, api.RankerStats{
-			Ranker: r.Ranker, Runs: int(r.Runs), Passed: int(r.Passed), PassRate: float64(r.Passed) / float64(r.Runs),
-		})
-	}
-	return stats, translate(err)
-}
-
-// EachSolved visits up to limit runs whose feedback passed and holds a
-// solution, newest first, and stops at visit's first error.
-func (s *Store) EachSolved(ctx context.Context, tenant string, limit int, visit func(api.Run) error) error {
-	ids, err := s.queries.ListSolved(ctx, db.ListSolvedParams{Tenant: tenant, RowLimit: int32(limit)})
-	if err != nil {
-		return translate(err)
-	}
-	for _, id := range ids {
-		run, err := s.Get(ctx, tenant, id)
-		if errors.Is(err, ErrNotFound) {
-			continue
-		}
-		if err == nil {
-			err = visit(run)
-		}
+	return s.Write(ctx, func(ctx context.Context, _ pgx.Tx, q *queries.Queries) error {
+		// This waits out an insert that is under way, so the next statement sees its run.
+		added, err := q.AddReceipt(ctx, tenant, id)
 		if err != nil {
 			return err
 		}
+		pools, err := q.DeleteRun(ctx, tenant, id)
+		if err != nil {
+			return err
+		}
+		forestalled := added > 0 && s.mayBeSpooled(tenant, id)
+		if len(pools) == 0 && !forestalled {
+			return ErrNotFound
+		}
+		return deleteUnusedPools(ctx, q, pools)
+	})
+}
+
+func deleteUnusedPools(ctx context.Context, q *queries.Queries, pools [][]byte) error {
+	// Locking first waits out other writers, so the next statement sees what they did.
+	if err := q.LockPools(ctx, pools); err != nil {
+		return err
 	}
-	return nil
+	return q.DeleteUnusedPools(ctx, pools)
 }

@@ -1,198 +1,181 @@
 package store
 
 import (
+	"bytes"
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 
-	"github.com/go-json-experiment/json"
 	"github.com/gofrs/flock"
-	"github.com/google/renameio/v2"
 	"github.com/google/uuid"
+	"golang.org/x/sync/semaphore"
 )
 
-const (
-	// spoolSuffix carries the version of the files' format.
-	spoolSuffix   = ".v1.json"
-	damagedSuffix = ".damaged"
-	// diskBlock is the unit in which files use up the spool's limit.
-	diskBlock = 4096
-)
+var errSpoolBroken = errors.New("the spool cannot be written; its disk may be full")
 
-var errDamaged = errors.New("the file is damaged")
-
-// spool is a folder with one file for each run that the database lacks. A file
-// is whole and synced before it has its name.
+// spool is a folder with one file for each run that the database lacks.
 type spool struct {
-	dir   string
-	lock  *flock.Flock
-	limit int64
-	// full is set when a run is turned away, and cleared when one leaves.
+	// installation is the id of the database that the runs are for.
+	installation uuid.UUID
+	root, dir    string
+	lock         *flock.Flock
+	limit        int64
+	shared       bool
+	log          *slog.Logger
+
+	// full is set when a run is turned away for want of any room, and cleared when one leaves.
 	full atomic.Bool
+	// broken is set while the disk refuses files.
+	broken atomic.Bool
+	// stranded counts the runs under root that are for other databases.
+	stranded atomic.Int64
+	// moving admits one run at a time to memory on its way to the database.
+	moving *semaphore.Weighted
 
 	mu    sync.Mutex
-	sizes map[uuid.UUID]int64
-	bytes int64 // includes files that are being written
-
-	// moving is held while a run goes to the database, so that a second attempt
-	// cannot bring it back after its owner has deleted it.
-	moving sync.Mutex
+	files map[uuid.UUID]spooled
+	// writing holds a channel for each file being written, which closes when it has been.
+	writing map[uuid.UUID]chan struct{}
+	// Both count the files being written too.
+	bytes       int64
+	tenantBytes map[string]int64
 }
 
-// openSpool takes the first free folder under root, so that replicas on one
-// machine may share a root, and takes over the runs in any other free one.
-func openSpool(root string, limit int64) (*spool, error) {
-	s := &spool{limit: limit, sizes: map[uuid.UUID]int64{}}
-	for n := 0; ; n++ {
-		dir := filepath.Join(root, strconv.Itoa(n))
-		if _, err := os.Stat(dir); err != nil && s.lock != nil {
-			return s, nil
-		}
-		if err := os.MkdirAll(dir, 0o700); err != nil {
-			return nil, err
-		}
-		lock := flock.New(dir + ".lock")
-		if free, err := lock.TryLock(); err != nil {
-			return nil, err
-		} else if !free {
-			continue
-		}
-		if s.lock == nil {
-			s.dir, s.lock = dir, lock
-		} else {
-			defer lock.Close()
-		}
-		if err := s.adopt(dir); err != nil {
-			return nil, err
-		}
-	}
-}
-
-func (s *spool) adopt(dir string) error {
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return err
-	}
-	for _, entry := range entries {
-		path := filepath.Join(dir, entry.Name())
-		if strings.HasPrefix(entry.Name(), ".") { // half written, so its request never had a reply
-			_ = os.Remove(path)
-		}
-		id, nameErr := uuid.Parse(strings.TrimSuffix(entry.Name(), spoolSuffix))
-		if info, err := entry.Info(); nameErr == nil && err == nil {
-			if err := os.Rename(path, s.path(id)); err != nil {
-				return err
-			}
-			s.sizes[id] = onDisk(info.Size())
-			s.bytes += s.sizes[id]
-		}
-	}
-	return nil
-}
-
-func onDisk(size int64) int64 { return (size/diskBlock + 1) * diskBlock }
-
-func (s *spool) path(id uuid.UUID) string { return filepath.Join(s.dir, id.String()+spoolSuffix) }
-
+// put returns once the run is on disk, or gives ErrExists if it was there before.
 func (s *spool) put(rec record) error {
-	data, err := json.Marshal(rec)
+	data, err := encodeSpooled(rec)
 	if err != nil {
 		return err
 	}
-	size := onDisk(int64(len(data)))
-
-	s.mu.Lock()
-	if s.bytes+size > s.limit {
-		s.mu.Unlock()
-		s.full.Store(true)
-		return ErrSpoolFull
+	file := spooled{id: rec.ID, tenant: rec.Tenant, size: onDisk(int64(len(data)))}
+	file.path = file.pathIn(s.dir)
+	if err := s.reserve(file); err != nil {
+		return err
 	}
-	s.bytes += size
-	s.mu.Unlock()
-
-	err = writeDurably(s.path(rec.ID), data)
+	err = writeDurably(file.path, data)
+	s.noteDisk(err)
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	close(s.writing[file.id])
+	delete(s.writing, file.id)
 	if err != nil {
-		s.bytes -= size
+		s.charge(file.tenant, -file.size)
 		return fmt.Errorf("%w, and the spool cannot be written: %w", ErrUnavailable, err)
 	}
-	s.sizes[rec.ID] = size
+	s.files[file.id] = file
 	return nil
 }
 
-func writeDurably(path string, data []byte) error {
-	if err := renameio.WriteFile(path, data, 0o600, renameio.WithTempDir(filepath.Dir(path))); err != nil {
-		return err
-	}
-	dir, err := os.Open(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
-}
-
-// move hands a waiting run to insert, and drops it if that succeeds. It does
-// nothing if the run is not waiting. A file that cannot be read is set aside
-// under another name, and the error wraps errDamaged.
-func (s *spool) move(id uuid.UUID, insert func(record) error) error {
-	if !s.has(id) {
-		return nil
-	}
-	s.moving.Lock()
-	defer s.moving.Unlock()
-	data, err := os.ReadFile(s.path(id))
-	if errors.Is(err, fs.ErrNotExist) {
-		s.forget(id)
-		return nil
-	} else if err != nil {
-		return err
-	}
-	var rec record
-	if json.Unmarshal(data, &rec) != nil || rec.ID != id {
-		s.forget(id)
-		aside := s.path(id) + damagedSuffix
-		return errors.Join(fmt.Errorf("%s: %w", aside, errDamaged), os.Rename(s.path(id), aside))
-	}
-	if err := insert(rec); err != nil {
-		return err
-	}
-	s.forget(id)
-	return os.Remove(s.path(id))
-}
-
-func (s *spool) has(id uuid.UUID) bool {
+func (s *spool) reserve(file spooled) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	_, ok := s.sizes[id]
-	return ok
+	for s.writing[file.id] != nil {
+		written := s.writing[file.id]
+		s.mu.Unlock()
+		<-written
+		s.mu.Lock()
+	}
+	if _, exists := s.files[file.id]; exists {
+		return ErrExists
+	}
+	free := s.limit - s.bytes - file.size
+	if s.shared && s.tenantBytes[file.tenant] > 0 && s.tenantBytes[file.tenant]+file.size > free {
+		// No tenant holds more than it leaves free, so there is room for the next.
+		return fmt.Errorf("%w for this tenant", ErrSpoolFull)
+	}
+	if free < 0 {
+		// One large run that does not fit leaves the spool fit for others.
+		s.full.Store(!s.shared || s.limit-s.bytes < diskBlock)
+		return ErrSpoolFull
+	}
+	s.charge(file.tenant, file.size)
+	s.writing[file.id] = make(chan struct{})
+	return nil
 }
 
-func (s *spool) forget(id uuid.UUID) {
+// charge needs s.mu held.
+func (s *spool) charge(tenant string, size int64) {
+	s.bytes += size
+	s.tenantBytes[tenant] += size
+}
+
+// move hands a waiting run to deliver, and drops it if that succeeds. It does
+// nothing if the run is not waiting.
+func (s *spool) move(ctx context.Context, id uuid.UUID, deliver func(spooled) error) error {
+	if err := s.moving.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer s.moving.Release(1)
+	file, waiting := s.find(id)
+	if !waiting {
+		return nil
+	}
+	err := deliver(file)
+	if err == nil {
+		err = os.Remove(file.path)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.bytes -= s.sizes[id]
-	delete(s.sizes, id)
+	s.charge(file.tenant, -file.size)
+	delete(s.files, id)
 	s.full.Store(false)
+	return nil
 }
 
-func (s *spool) waiting() []uuid.UUID {
+func (s *spool) find(id uuid.UUID) (spooled, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.Collect(maps.Keys(s.sizes))
+	file, ok := s.files[id]
+	return file, ok
+}
+
+// has is also true of a file whose tenant is unknown.
+func (s *spool) has(tenant string, id uuid.UUID) bool {
+	file, ok := s.find(id)
+	return ok && cmp.Or(file.tenant, tenant) == tenant
+}
+
+// waiting lists the runs with the tenants taking turns, each one's oldest first.
+func (s *spool) waiting() []spooled {
+	s.mu.Lock()
+	files := slices.Collect(maps.Values(s.files))
+	s.mu.Unlock()
+
+	slices.SortFunc(files, func(a, b spooled) int { return bytes.Compare(a.id[:], b.id[:]) })
+	turns, taken := make(map[uuid.UUID]int, len(files)), map[string]int{}
+	for _, file := range files {
+		turns[file.id] = taken[file.tenant]
+		taken[file.tenant]++
+	}
+	slices.SortStableFunc(files, func(a, b spooled) int { return turns[a.id] - turns[b.id] })
+	return files
 }
 
 func (s *spool) usage() (runs int, bytes int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return len(s.sizes), s.bytes
+	return len(s.files), s.bytes
+}
+
+// noteDisk records how the last write went, and logs a change.
+func (s *spool) noteDisk(failure error) {
+	switch was := s.broken.Swap(failure != nil); {
+	case failure != nil && !was:
+		s.log.Error(errSpoolBroken.Error(), "error", failure)
+	case failure == nil && was:
+		s.log.Info("the spool can be written again")
+	}
 }

@@ -1,159 +1,190 @@
 // Package store keeps runs and feedback in Postgres, and new runs in a spool on
-// disk while Postgres is out of reach.
+// disk while Postgres does not take them.
 package store
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
-	"net"
-	"path/filepath"
-	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/prometheus/client_golang/prometheus"
 
-	"exemplar/internal/store/internal/db"
+	"exemplar/internal/store/queries"
 )
-
-//go:generate sqlc generate
 
 // The failures that callers tell apart.
 var (
 	ErrNotFound    = errors.New("there is no such run")
 	ErrUnavailable = errors.New("the database is unavailable")
 	ErrSpoolFull   = errors.New("the database is unavailable and the spool for new runs is full")
+	// ErrPending is for a run that was acknowledged, and is neither stored nor deleted.
+	ErrPending = errors.New("the run has not reached the database yet from the replica that answered it")
+	// ErrExists refuses a run whose id has been used.
+	ErrExists = errors.New("the run's id has been used")
+	// ErrDeleted is for an idempotency key whose run is gone.
+	ErrDeleted = errors.New("its run has been deleted")
+	// ErrKeyReused is for an idempotency key that first came with another body.
+	ErrKeyReused = errors.New("it was first sent with a different body")
 )
 
-const (
-	defaultConnections = 16
-	connectTimeout     = 5 * time.Second
-	queryTimeout       = 10 * time.Second
-)
-
-// Connect returns a pool for a URL. It makes no connection yet.
-func Connect(ctx context.Context, url string) (*pgxpool.Pool, error) {
-	config, err := pgxpool.ParseConfig(url)
-	if err != nil {
-		// pgx's message repeats the URL, and cannot always find the password in a malformed one.
-		return nil, errors.New("the database URL is malformed; write postgres://user:password@host:5432/name")
-	}
-	if !strings.Contains(url, "pool_max_conns") {
-		// Commits wait on the disk, not the CPU, and concurrent ones share a flush.
-		config.MaxConns = defaultConnections
-	}
-	config.MaxConns = max(config.MaxConns, 2) // a migration holds its lock on one and works on another
-	if config.ConnConfig.ConnectTimeout == 0 {
-		config.ConnConfig.ConnectTimeout = connectTimeout
-	}
-	return pgxpool.NewWithConfig(ctx, config)
-}
+// lastDrain bounds the attempt to empty the spool on the way out.
+const lastDrain = 5 * time.Second
 
 // Options configures a Store.
 type Options struct {
+	URL string
+	// Migrate brings the schema up to date. Without it, Open waits until someone has.
+	Migrate bool
 	// SpoolDir holds at most SpoolBytes of runs while the database is down.
 	SpoolDir   string
 	SpoolBytes int64
+	// ManyTenants keeps any one tenant from filling the spool.
+	ManyTenants bool
 	// Retention is how long runs are kept; zero is until they are deleted.
-	Retention  time.Duration
+	Retention time.Duration
+	// Waiting, unless it is nil, is told why Open has not returned, in words
+	// that name no host or user.
+	Waiting    func(reason error)
 	Logger     *slog.Logger
 	Registerer prometheus.Registerer
 }
 
-// Store is safe for concurrent use. Every method works within one tenant.
+// Store is safe for concurrent use. Every method on runs works within one tenant.
 type Store struct {
-	pool      *pgxpool.Pool
-	queries   *db.Queries
-	codec     codec
-	spool     *spool
-	retention time.Duration
-	log       *slog.Logger
-	spooled   prometheus.Counter
-	pruned    prometheus.Counter
-	// down sends new runs straight to the spool, until Maintain reaches the database.
-	down atomic.Bool
+	opts    Options
+	log     *slog.Logger
+	pool    *pgxpool.Pool
+	sockets *sockets
+	queries *queries.Queries
+	codec   codec
+	metrics metrics
+	probe   probe
+
+	// reads and writes are open while the probe finds that they work.
+	reads, writes gate
+	calls         callCount
+	// diverted sends new runs to the spool after one has failed to commit, until
+	// the database takes one in good time.
+	diverted atomic.Bool
+	// spool is that of the database that was last reached.
+	spool atomic.Pointer[spool]
+
+	stop       context.CancelFunc
+	background sync.WaitGroup
 }
 
-// New returns a store on a migrated database. The caller runs Maintain, and
-// after it, Close.
-func New(ctx context.Context, pool *pgxpool.Pool, opts Options) (*Store, error) {
+// Open returns once runs can be stored. It waits for a database that is late,
+// unless SpoolDir has served that database before, and gives up on one that refuses.
+func Open(ctx context.Context, opts Options) (*Store, error) {
 	codec, err := newCodec()
 	if err != nil {
 		return nil, err
 	}
-	queries := db.New(pool)
-	installation, err := queries.Installation(ctx)
+	config, err := parseURL(opts.URL)
 	if err != nil {
-		return nil, fmt.Errorf("read the database's id: %w", err)
+		return nil, err
 	}
-	spool, err := openSpool(filepath.Join(opts.SpoolDir, installation.String()), opts.SpoolBytes)
-	if err != nil {
-		return nil, fmt.Errorf("open the spool: %w", err)
+	s := &Store{opts: opts, log: opts.Logger, codec: codec, probe: newProbe(config.ConnConfig)}
+	s.sockets = trackSockets(config.ConnConfig)
+	if s.pool, err = pgxpool.NewWithConfig(ctx, config); err != nil {
+		return nil, err
 	}
-	s := &Store{pool: pool, queries: queries, codec: codec, spool: spool, retention: opts.Retention, log: opts.Logger}
-	s.register(opts.Registerer)
+	s.queries = queries.New(s.pool)
+	s.metrics = newMetrics(opts.Registerer)
+	if err := s.await(ctx); err != nil {
+		s.disconnect()
+		return nil, err
+	}
+	s.registerGauges(opts.Registerer)
+
+	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
+	s.maintain(ctx)
 	return s, nil
+}
+
+// await returns once the store has a spool.
+func (s *Store) await(ctx context.Context) error {
+	for {
+		err := s.check(ctx)
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case s.spool.Load() != nil:
+			return nil
+		case errors.Is(err, errNotMigrated):
+		case !isOutage(err):
+			return fmt.Errorf("database: %w", err)
+		default:
+			if installation, known := recallInstallation(s.opts.SpoolDir, s.probe.address()); known {
+				return s.useSpool(installation)
+			}
+			err = errors.New("it cannot be reached; the log has the cause")
+		}
+		if s.opts.Waiting != nil {
+			s.opts.Waiting(err)
+		}
+		sleep(ctx, probeInterval)
+	}
 }
 
 // Close makes a last attempt to empty the spool. What remains is written by the
 // next store that opens it.
-func (s *Store) Close(ctx context.Context) {
-	if runs, _ := s.spool.usage(); runs > 0 && s.drain(ctx) != nil {
-		runs, _ = s.spool.usage()
-		s.log.Warn("runs remain in the spool until the next start", "runs", runs, "folder", s.spool.dir)
+func (s *Store) Close() {
+	s.stop()
+	s.background.Wait()
+	ctx, cancel := context.WithTimeout(context.Background(), lastDrain)
+	defer cancel()
+	s.drain(ctx)
+	spool := s.spool.Load()
+	if runs, _ := spool.usage(); runs > 0 {
+		s.log.Warn("runs remain in the spool until the next start", "runs", runs, "folder", spool.dir)
 	}
-	_ = s.spool.lock.Close()
+	s.disconnect()
 }
 
-// Health says what is wrong, in sentences that name no host, user or tenant.
-// The error is not nil while no new run can be stored.
-func (s *Store) Health() (warnings []string, err error) {
-	switch {
-	case !s.down.Load():
-		return nil, nil
-	case s.spool.full.Load():
-		return nil, ErrSpoolFull
+func (s *Store) disconnect() {
+	if spool := s.spool.Load(); spool != nil {
+		spool.close()
 	}
-	return []string{ErrUnavailable.Error() + "; new runs wait in the spool"}, nil
+	s.probe.disconnect()
+	// The pool waits for each connection's farewell, which a hung server never answers.
+	impatience := time.AfterFunc(time.Second, s.sockets.shutDown)
+	defer impatience.Stop()
+	s.pool.Close()
 }
 
 // Pool returns the store's connections, for the job queue to share.
 func (s *Store) Pool() *pgxpool.Pool { return s.pool }
 
-// Transient reports whether a database error may pass by itself: the server was
-// not reached, or it is starting, stopping, read-only or out of resources.
-func Transient(err error) bool {
-	if e, ok := errors.AsType[*pgconn.PgError](err); ok {
-		class := e.Code[:min(2, len(e.Code))]
-		return class == "08" || class == "53" || class == "57" || class == "58" || e.Code == "25006"
+// Health says what is wrong, in sentences that name no host, user or tenant.
+// The error is not nil while no new run can be stored.
+func (s *Store) Health() (warnings []string, err error) {
+	spool := s.spool.Load()
+	if !s.takesRuns() {
+		switch {
+		case spool.broken.Load():
+			return nil, fmt.Errorf("%w, and %w", ErrUnavailable, errSpoolBroken)
+		case spool.full.Load():
+			return nil, ErrSpoolFull
+		case s.reads.isOpen():
+			warnings = append(warnings, "the database takes no writes; new runs wait in the spool")
+		default:
+			warnings = append(warnings, "the database is unavailable; new runs wait in the spool")
+		}
 	}
-	_, refused := errors.AsType[*pgconn.ConnectError](err)
-	_, broken := errors.AsType[*net.OpError](err)
-	return refused || broken || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, pgconn.ErrConnClosed)
-}
-
-// outage is Transient for calls that wait on nothing but the database, where
-// running out of time is its failure too.
-func outage(err error) bool { return Transient(err) || errors.Is(err, context.DeadlineExceeded) }
-
-// translate turns the driver's error into the store's.
-func translate(err error) error {
-	switch {
-	case errors.Is(err, pgx.ErrNoRows):
-		return ErrNotFound
-	case outage(err):
-		return fmt.Errorf("%w: %w", ErrUnavailable, err)
+	if spool.broken.Load() {
+		warnings = append(warnings, errSpoolBroken.Error())
 	}
-	return err
+	if spool.stranded.Load() > 0 {
+		warnings = append(warnings, "the spool holds runs of another database; the log says where")
+	}
+	return warnings, nil
 }
 
-func isForeignKeyViolation(err error) bool {
-	e, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && e.Code == "23503"
-}
+// takesRuns reports whether new runs go to the database.
+func (s *Store) takesRuns() bool { return s.writes.isOpen() && !s.diverted.Load() }

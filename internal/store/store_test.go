@@ -1,9 +1,12 @@
 package store
 
 import (
-	"context"
+	"cmp"
 	"fmt"
 	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -17,24 +20,59 @@ import (
 	"exemplar/api"
 	"exemplar/internal/apijson"
 	"exemplar/internal/store/storetest"
+	"exemplar/migrations"
 )
 
-func open(t *testing.T, url string, opts Options) *Store {
+// open returns a store that is closed when the test ends, or sooner by its stop.
+func open(t testing.TB, url string, opts Options) *replica {
 	t.Helper()
-	pool, err := Connect(t.Context(), url)
+	opts.URL, opts.Migrate = url, true
+	opts.SpoolDir = cmp.Or(opts.SpoolDir, t.TempDir())
+	opts.SpoolBytes = cmp.Or(opts.SpoolBytes, 1<<20)
+	r := &replica{logPath: filepath.Join(t.TempDir(), "log")}
+	log, err := os.Create(r.logPath)
 	require.NoError(t, err)
-	t.Cleanup(pool.Close)
-	_, err = Migrate(t.Context(), pool)
+	t.Cleanup(func() { _ = log.Close() })
+	opts.Logger = slog.New(slog.NewTextHandler(log, nil))
+	r.Store, err = Open(t.Context(), opts)
 	require.NoError(t, err)
-	if opts.SpoolDir == "" {
-		opts.SpoolDir = t.TempDir()
-	}
-	opts.Logger = slog.New(slog.DiscardHandler)
-	s, err := New(t.Context(), pool, opts)
-	require.NoError(t, err)
-	t.Cleanup(func() { s.Close(context.Background()) })
-	return s
+	r.stop = sync.OnceFunc(r.Close)
+	t.Cleanup(r.stop)
+	return r
 }
+
+type replica struct {
+	*Store
+	stop    func()
+	logPath string
+}
+
+func (r *replica) logged() string {
+	content, _ := os.ReadFile(r.logPath)
+	return string(content)
+}
+
+// warnings is what the readiness probe would say.
+func (r *replica) warnings() string {
+	warnings, err := r.Health()
+	if err != nil {
+		return "unready: " + err.Error()
+	}
+	return strings.Join(warnings, "; ")
+}
+
+// awaitRecovery waits until the store is well and its spool is empty.
+func (r *replica) awaitRecovery(t *testing.T) {
+	t.Helper()
+	eventually(t, func() bool { return r.warnings() == "" && len(r.spool.Load().waiting()) == 0 })
+}
+
+func eventually(t *testing.T, done func() bool) {
+	t.Helper()
+	require.Eventually(t, done, time.Minute, 10*time.Millisecond)
+}
+
+func free(int64) error { return nil }
 
 func newRun(t require.TestingT, tenant, description string, texts ...string) NewRun {
 	body, err := json.Marshal(map[string]any{"description": description, "examples": texts, "seed": 1})
@@ -42,7 +80,7 @@ func newRun(t require.TestingT, tenant, description string, texts ...string) New
 	in, err := apijson.Decode(body, apijson.MaxPool)
 	require.NoError(t, err)
 	reply := api.RankResponse{
-		RunID: uuid.Must(uuid.NewV7()), Ranker: "given", Prompt: description, Selected: []int{}, Ranking: []api.Entry{},
+		RunID: NewID(tenant, ""), Ranker: "given", Prompt: description, Selected: []int{}, Ranking: []api.Entry{},
 	}
 	for i := len(texts) - 1; i >= 0; i-- {
 		reply.Ranking = append(reply.Ranking, api.Entry{Index: i, ID: fmt.Sprint(i), Text: texts[i], Score: new(float64(i) / 3)})
@@ -50,14 +88,14 @@ func newRun(t require.TestingT, tenant, description string, texts ...string) New
 	return NewRun{Tenant: tenant, Description: description, Body: body, PoolStart: in.PoolStart, PoolEnd: in.PoolEnd, Response: reply}
 }
 
-func save(t *testing.T, s *Store, tenant, description string, texts ...string) uuid.UUID {
+func save(t *testing.T, s *replica, tenant, description string, texts ...string) uuid.UUID {
 	t.Helper()
 	run := newRun(t, tenant, description, texts...)
 	require.NoError(t, s.Save(t.Context(), run))
 	return run.Response.RunID
 }
 
-func count(t *testing.T, s *Store, table string) (n int) {
+func count(t *testing.T, s *replica, table string) (n int) {
 	t.Helper()
 	require.NoError(t, s.pool.QueryRow(t.Context(), "SELECT count(*) FROM "+table).Scan(&n))
 	return n
@@ -69,31 +107,11 @@ func TestAnyRunReadsBackWhole(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		run := newRun(t, "a", "\x00"+rapid.String().Draw(t, "description"), rapid.SliceOf(rapid.String()).Draw(t, "texts")...)
 		require.NoError(t, s.Save(ctx, run))
-		got, err := s.Get(ctx, "a", run.Response.RunID)
+		got, err := s.Get(ctx, "a", run.Response.RunID, free)
 		require.NoError(t, err)
 		assert.Equal(t, string(run.Body), string(got.Request))
 		assert.Equal(t, run.Response, got.Response)
 	})
-}
-
-func TestPagesHoldEachRunOnceNewestFirst(t *testing.T) {
-	t.Parallel()
-	s := open(t, storetest.URL(t), Options{})
-	for i := range 6 {
-		save(t, s, "a", fmt.Sprint(i))
-		save(t, s, "b", "another tenant's")
-	}
-	var pages []string
-	for before := &uuid.Max; before != nil; {
-		page, err := s.List(t.Context(), "a", *before, 3)
-		require.NoError(t, err)
-		titles := ""
-		for _, run := range page.Runs {
-			titles += run.Title
-		}
-		pages, before = append(pages, titles), page.NextCursor
-	}
-	assert.Equal(t, []string{"543", "210"}, pages)
 }
 
 func TestAPoolIsStoredOnceAndLeavesWithItsLastRun(t *testing.T) {
@@ -107,7 +125,7 @@ func TestAPoolIsStoredOnceAndLeavesWithItsLastRun(t *testing.T) {
 	assert.ErrorIs(t, s.Delete(t.Context(), "b", first), ErrNotFound)
 	require.NoError(t, s.Delete(t.Context(), "a", first))
 	assert.ErrorIs(t, s.Delete(t.Context(), "a", first), ErrNotFound)
-	_, err := s.Get(t.Context(), "a", second)
+	_, err := s.Get(t.Context(), "a", second, free)
 	require.NoError(t, err)
 	require.NoError(t, s.Delete(t.Context(), "a", second))
 	assert.Equal(t, 1, count(t, s, "pools"))
@@ -135,22 +153,23 @@ func TestFeedback(t *testing.T) {
 	s, ctx := open(t, storetest.URL(t), Options{}), t.Context()
 	solved, failed := save(t, s, "a", "solved"), save(t, s, "a", "failed")
 	send := func(id uuid.UUID, f api.Feedback) bool {
-		ranker, first, err := s.Feedback(ctx, "a", id, f)
+		run, err := s.Feedback(ctx, "a", id, f)
 		require.NoError(t, err)
-		assert.Equal(t, "given", ranker)
-		return first
+		assert.Equal(t, "given", run.Ranker)
+		return run.First
 	}
 	assert.True(t, send(solved, api.Feedback{}))
 	assert.False(t, send(solved, api.Feedback{Passed: true, Solution: "return '\x00'"}))
+	assert.False(t, send(solved, api.Feedback{Passed: true}), "which leaves the solution as it was")
 	assert.True(t, send(failed, api.Feedback{Solution: "wrong"}))
-	_, _, err := s.Feedback(ctx, "b", solved, api.Feedback{})
+	_, err := s.Feedback(ctx, "b", solved, api.Feedback{})
 	assert.ErrorIs(t, err, ErrNotFound)
 
 	stats, err := s.Stats(ctx, "a")
 	require.NoError(t, err)
 	assert.Equal(t, []api.RankerStats{{Ranker: "given", Runs: 2, Passed: 1, PassRate: 0.5}}, stats.Rankers)
 	var solutions []string
-	require.NoError(t, s.EachSolved(ctx, "a", 10, func(run api.Run) error {
+	require.NoError(t, s.EachLabelled(ctx, "a", 10, free, func(run api.Run) error {
 		solutions = append(solutions, run.Feedback.Solution)
 		return nil
 	}))
@@ -163,7 +182,11 @@ func TestFeedback(t *testing.T) {
 func TestRetentionPrunesOnlyOldRuns(t *testing.T) {
 	t.Parallel()
 	s := open(t, storetest.URL(t), Options{Retention: time.Hour})
-	save(t, s, "a", "old", "f(1) == 2")
+	run := newRun(t, "a", "old", "f(1) == 2")
+	run.Response.RunID[1]-- // weeks earlier
+	old := withChecksum("a", run.Response.RunID)
+	run.Response.RunID = old
+	require.NoError(t, s.Save(t.Context(), run))
 	_, err := s.pool.Exec(t.Context(), `
 		UPDATE runs SET created_at = now() - interval '2 hours';
 		INSERT INTO runs SELECT tenant, gen_random_uuid(), created_at, ranker, model, title, examples, selected,
@@ -172,37 +195,34 @@ func TestRetentionPrunesOnlyOldRuns(t *testing.T) {
 	recent := save(t, s, "a", "recent", "f(2) == 3")
 
 	require.NoError(t, s.prune(t.Context()))
-	assert.Equal(t, 1, count(t, s, "runs"))
-	assert.Equal(t, 1, count(t, s, "pools"))
-	_, err = s.Get(t.Context(), "a", recent)
+	for _, table := range []string{"runs", "pools", "receipts"} {
+		assert.Equal(t, 1, count(t, s, table), table)
+	}
+	_, err = s.Get(t.Context(), "a", old, free)
+	assert.ErrorIs(t, err, ErrNotFound)
+	_, err = s.Get(t.Context(), "a", recent, free)
 	assert.NoError(t, err)
 }
 
 func TestOneReplicaMigratesWhileTheOtherWaits(t *testing.T) {
 	t.Parallel()
-	url := storetest.URL(t)
-	var steps [2]int
-	var wg sync.WaitGroup
-	for i := range steps {
-		pool, err := Connect(t.Context(), url)
-		require.NoError(t, err)
-		defer pool.Close()
-		wg.Go(func() {
-			var err error
-			steps[i], err = Migrate(t.Context(), pool)
-			assert.NoError(t, err)
-			current, err := Migrated(t.Context(), pool)
-			assert.NoError(t, err)
-			assert.True(t, current)
-		})
+	for _, url := range []string{storetest.URL(t), storetest.Bouncer(t, storetest.URL(t))} {
+		var steps [2]int
+		var wg sync.WaitGroup
+		for i := range steps {
+			wg.Go(func() {
+				var err error
+				steps[i], err = Migrate(t.Context(), url)
+				assert.NoError(t, err)
+			})
+		}
+		wg.Wait()
+		assert.ElementsMatch(t, []int{0, migrations.Latest}, steps)
 	}
-	wg.Wait()
-	assert.Zero(t, min(steps[0], steps[1]))
-	assert.Positive(t, max(steps[0], steps[1]))
 }
 
 func TestAMalformedURLKeepsItsPassword(t *testing.T) {
-	_, err := Connect(t.Context(), "postgres//me:hunter2@host:port/db")
+	_, err := Migrate(t.Context(), "postgres//me:hunter2@host:port/db")
 	require.Error(t, err)
 	assert.NotContains(t, err.Error(), "hunter2")
 }

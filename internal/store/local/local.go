@@ -32,6 +32,7 @@ const (
 	pollInterval = 10 * time.Millisecond
 	restartDelay = time.Second
 	stopPatience = 20 * time.Second
+	largestLog   = 8 << 20 // bytes
 )
 
 // Server is a running Postgres. If it dies it is started again.
@@ -144,7 +145,7 @@ func (s *Server) launch(ctx context.Context) (*process, error) {
 		return nil, err
 	}
 	defer folder.Close()
-	output, err := os.OpenFile(s.logPath, os.O_WRONLY|os.O_CREATE|os.O_TRUNC|os.O_APPEND, 0o600)
+	output, logStart, err := openLog(s.logPath)
 	if err != nil {
 		return nil, err
 	}
@@ -181,10 +182,23 @@ func (s *Server) launch(ctx context.Context) (*process, error) {
 			return nil, fmt.Errorf("wait for postgres: %w", errors.Join(ctx.Err(), err))
 		case <-running.exited:
 			logged, _ := os.ReadFile(s.logPath)
-			return nil, fmt.Errorf("postgres stopped at once: %s", oneLine(logged))
+			return nil, fmt.Errorf("postgres stopped at once: %s", oneLine(logged[min(logStart, int64(len(logged))):]))
 		case <-time.After(pollInterval):
 		}
 	}
+}
+
+// openLog opens the log for appending, and returns its length. Why Postgres last
+// died stays in it, or in the one before it once it has grown large.
+func openLog(path string) (file *os.File, length int64, err error) {
+	if info, err := os.Stat(path); err == nil {
+		length = info.Size()
+	}
+	if length > largestLog && os.Rename(path, path+".1") == nil {
+		length = 0
+	}
+	file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	return file, length, err
 }
 
 // claimCluster opens the cluster's folder under a lock that Postgres and all of

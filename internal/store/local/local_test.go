@@ -83,6 +83,9 @@ func TestLifeOfACluster(t *testing.T) {
 		require.NoError(t, syscall.Kill(killed, syscall.SIGKILL))
 		require.EventuallyWithT(t, func(c *assert.CollectT) { kept(c) }, time.Minute, 50*time.Millisecond)
 		assert.NotEqual(t, killed, postmaster(t, s))
+		logged, err := os.ReadFile(s.logPath)
+		require.NoError(t, err)
+		assert.Contains(t, string(logged), "["+strconv.Itoa(killed)+"]", "the log of the server that died is kept")
 	})
 	t.Run("a stale pid file that names a live process is ignored", func(t *testing.T) {
 		s.Close()

@@ -1,12 +1,12 @@
 package storetest
 
 import (
-	"io"
 	"net"
 	"net/url"
 	"path/filepath"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 )
@@ -17,8 +17,11 @@ type Link struct {
 	URL string
 
 	mu          sync.Mutex
+	socket      string
 	cut, frozen bool
-	conns       []net.Conn
+	delay       time.Duration
+	// live connections carry data, and dead ones stay open and carry none.
+	live, dead map[net.Conn]bool
 }
 
 // NewLink relays to a database from URL until the test ends.
@@ -29,15 +32,15 @@ func NewLink(t testing.TB, database string) *Link {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	query := target.Query()
-	socket := filepath.Join(query.Get("host"), ".s.PGSQL."+query.Get("port"))
+	l := &Link{socket: filepath.Join(query.Get("host"), ".s.PGSQL."+query.Get("port")), live: map[net.Conn]bool{}, dead: map[net.Conn]bool{}}
 	query.Del("host")
 	query.Del("port")
 	target.Host, target.RawQuery = listener.Addr().String(), query.Encode()
+	l.URL = target.String()
 
-	l := &Link{URL: target.String()}
 	go func() {
 		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
-			l.relay(client, socket)
+			l.relay(client)
 		}
 	}()
 	t.Cleanup(func() {
@@ -47,49 +50,90 @@ func NewLink(t testing.TB, database string) *Link {
 	return l
 }
 
-func (l *Link) relay(client net.Conn, socket string) {
+func (l *Link) relay(client net.Conn) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.conns = append(l.conns, client)
 	if l.frozen {
+		l.dead[client] = true
 		return
 	}
-	server, err := net.Dial("unix", socket)
+	server, err := net.Dial("unix", l.socket)
 	if err != nil {
 		_ = client.Close()
 		return
 	}
-	l.conns = append(l.conns, server)
+	l.live[client], l.live[server] = true, true
 	if l.cut {
-		l.drop()
+		closeAll(l.live)
 	}
-	for _, pair := range [][2]net.Conn{{client, server}, {server, client}} {
-		go func() {
-			_, _ = io.Copy(pair[0], pair[1])
-			_ = pair[0].Close()
-		}()
+	go l.carry(client, server, false)
+	go l.carry(server, client, true)
+}
+
+func (l *Link) carry(from, to net.Conn, isReply bool) {
+	buffer := make([]byte, 1<<20)
+	for {
+		n, err := from.Read(buffer)
+		l.mu.Lock()
+		delay, dead := l.delay, l.dead[from]
+		l.mu.Unlock()
+		if dead {
+			return
+		}
+		if isReply {
+			time.Sleep(delay)
+		}
+		if _, writeErr := to.Write(buffer[:n]); err != nil || writeErr != nil {
+			_ = to.Close()
+			return
+		}
 	}
 }
 
 // Cut drops every connection, and each new one.
-func (l *Link) Cut() { l.set(true, false) }
-
-// Freeze drops every connection, and leaves new ones unanswered.
-func (l *Link) Freeze() { l.set(false, true) }
-
-// Restore ends the outage.
-func (l *Link) Restore() { l.set(false, false) }
-
-func (l *Link) set(cut, frozen bool) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.cut, l.frozen = cut, frozen
-	l.drop()
+func (l *Link) Cut() {
+	l.change(func() {
+		l.cut, l.frozen = true, false
+		closeAll(l.live)
+		closeAll(l.dead)
+	})
 }
 
-func (l *Link) drop() {
-	for _, conn := range l.conns {
+// Freeze drops every connection, and leaves new ones unanswered.
+func (l *Link) Freeze() {
+	l.change(func() {
+		l.cut, l.frozen = false, true
+		closeAll(l.live)
+	})
+}
+
+// Hang leaves every connection open and unanswered for good, as when a server's
+// machine vanishes. New ones are unanswered until Restore.
+func (l *Link) Hang() {
+	l.change(func() {
+		l.cut, l.frozen = false, true
+		for conn := range l.live {
+			l.dead[conn] = true
+		}
+		clear(l.live)
+	})
+}
+
+// Delay holds back each of the database's replies.
+func (l *Link) Delay(d time.Duration) { l.change(func() { l.delay = d }) }
+
+// Restore ends the outage or the delay.
+func (l *Link) Restore() { l.change(func() { l.cut, l.frozen, l.delay = false, false, 0 }) }
+
+func (l *Link) change(apply func()) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	apply()
+}
+
+func closeAll(conns map[net.Conn]bool) {
+	for conn := range conns {
 		_ = conn.Close()
 	}
-	l.conns = nil
+	clear(conns)
 }

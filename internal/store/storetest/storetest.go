@@ -41,15 +41,18 @@ func URL(t testing.TB) string {
 	s, err := server()
 	require.NoError(t, err)
 	name := "test_" + strings.ToLower(rand.Text())
-	run := func(statement string) {
-		ctx := context.WithoutCancel(t.Context())
-		conn, err := pgx.Connect(ctx, s.URL("postgres"))
-		require.NoError(t, err)
-		defer conn.Close(ctx)
-		_, err = conn.Exec(ctx, statement)
-		require.NoError(t, err)
-	}
-	run("CREATE DATABASE " + name)
-	t.Cleanup(func() { run("DROP DATABASE " + name + " WITH (FORCE)") })
+	Exec(t, s.URL("postgres"), "CREATE DATABASE "+name)
+	t.Cleanup(func() { Exec(t, s.URL("postgres"), "DROP DATABASE "+name+" WITH (FORCE)") })
 	return s.URL(name)
+}
+
+// Exec runs statements on a connection of their own.
+func Exec(t testing.TB, url, statements string) {
+	t.Helper()
+	ctx := context.WithoutCancel(t.Context())
+	conn, err := pgx.Connect(ctx, url)
+	require.NoError(t, err)
+	defer conn.Close(ctx)
+	_, err = conn.Exec(ctx, statements)
+	require.NoError(t, err)
 }

@@ -3,11 +3,11 @@ INSERT INTO network_tenants (tenant, last_version) VALUES ($1, 1)
 ON CONFLICT (tenant) DO UPDATE SET last_version = network_tenants.last_version + 1
 RETURNING last_version;
 
--- name: Create :exec
-INSERT INTO networks (tenant, version, status, embedding, label, seed, problems, file, finished_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, CASE WHEN $3 = 'ready' THEN now() END);
+-- name: CreateNetwork :exec
+INSERT INTO networks (tenant, version, status, embedding, label, seed, problems, unqueued, file, finished_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $7, $8, CASE WHEN $3 = 'ready' THEN now() END);
 
--- name: List :many
+-- name: ListNetworks :many
 -- A version of zero lists them all.
 SELECT n.id, n.version, n.status, n.embedding, n.problems, n.labelled, n.report, n.failure, n.created_at, n.finished_at,
        (t.active IS NOT DISTINCT FROM n.id)::boolean AS active
@@ -15,10 +15,10 @@ FROM networks n JOIN network_tenants t ON t.tenant = n.tenant
 WHERE n.tenant = @tenant AND @version::bigint IN (0, n.version)
 ORDER BY n.version DESC;
 
--- name: File :one
+-- name: NetworkFile :one
 SELECT file FROM networks WHERE id = $1;
 
--- name: Activate :exec
+-- name: ActivateNetwork :exec
 UPDATE network_tenants SET active = $2 WHERE tenant = $1;
 
 -- name: ActiveNetworks :many
@@ -27,7 +27,7 @@ SELECT n.tenant, n.id FROM network_tenants t JOIN networks n ON n.id = t.active;
 -- name: LockTenant :exec
 SELECT FROM network_tenants WHERE tenant = $1 FOR UPDATE;
 
--- name: Delete :exec
+-- name: DeleteNetwork :exec
 DELETE FROM networks WHERE id = $1;
 
 -- name: AddProblems :copyfrom
@@ -52,10 +52,27 @@ RETURNING position;
 -- name: Labels :many
 SELECT labels FROM network_problems WHERE network = $1;
 
--- name: Finish :one
+-- name: FinishTraining :one
 UPDATE networks SET status = $2, failure = $3, report = $4, file = $5, finished_at = now()
 WHERE id = $1 AND finished_at IS NULL
 RETURNING tenant, version;
 
 -- name: DeleteProblems :exec
 DELETE FROM network_problems WHERE network = $1;
+
+-- name: CountWaitingJobs :one
+SELECT count(*) FROM river_job
+WHERE args @> jsonb_build_object('network', @network::bigint) AND state IN ('available', 'scheduled', 'retryable');
+
+-- name: TakeUnqueued :one
+-- It returns the positions of up to that many problems, as a half-open range.
+UPDATE networks n SET unqueued = greatest(earlier.unqueued - @most::integer, 0)
+FROM networks earlier WHERE n.id = @id AND earlier.id = n.id
+RETURNING (n.problems - earlier.unqueued)::integer AS start, (n.problems - n.unqueued)::integer AS stop;
+
+-- name: Heartbeat :execrows
+UPDATE river_job SET attempted_at = now()
+WHERE river_job.id = @job AND EXISTS (SELECT 1 FROM networks n WHERE n.id = @network AND n.finished_at IS NULL);
+
+-- name: DeleteWaitingJobs :exec
+DELETE FROM river_job WHERE args @> jsonb_build_object('network', @network::bigint) AND state <> 'running';
