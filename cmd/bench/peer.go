@@ -9,6 +9,7 @@ import (
 	"exemplar/api"
 	"exemplar/internal/prompt"
 	"exemplar/internal/rank"
+	"exemplar/internal/testcase"
 )
 
 type peerCmd struct {
@@ -52,7 +53,7 @@ func (c *peerCmd) batch(ctx context.Context, req api.RankRequest) (time.Duration
 	}
 	prompts := make([]string, 0, len(req.Examples))
 	for _, e := range req.Examples {
-		shown, err := builder.Case(prompt.Example{Input: e.Input, Output: e.Output})
+		shown, err := builder.Case(testcase.Example{Input: e.Input, Output: e.Output})
 		if err != nil {
 			return 0, err
 		}

@@ -64,7 +64,7 @@ func (c *rankCmd) gather(ctx context.Context, notes io.Writer) (*rankInput, erro
 	if err != nil {
 		return nil, err
 	}
-	target := pool.Target{Function: builder.Declared(), Language: in.Language}
+	target := pool.Target{Function: builder.Function(), Language: in.Language}
 	if name := c.Function[strings.LastIndexByte(c.Function, '.')+1:]; target.Name == "" {
 		target.Name = name
 	} else if name != "" && name != target.Name {
@@ -150,7 +150,7 @@ func (in *rankInput) check(builder *prompt.Builder) error {
 		return err
 	}
 	for i, e := range req.Examples {
-		if _, err := builder.Case(e.Example); err != nil {
+		if _, err := builder.Case(e); err != nil {
 			return fmt.Errorf("%s: %w", in.origins[i], err)
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"exemplar/internal/apijson"
 	"exemplar/internal/prompt"
 	"exemplar/internal/rank"
+	"exemplar/internal/testcase"
 )
 
 const maxPool = 4
@@ -40,11 +41,11 @@ func TestEveryFieldArrives(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, rank.Request{
 		Spec: prompt.Spec{Description: "d", Signature: "def f(x):", Language: "python", Template: "custom", Before: "B", After: "A"},
-		Examples: []rank.Example{
-			{Example: prompt.Example{Text: "f(1) == 2"}},
-			{Example: prompt.Example{Input: "f(2)", Output: "3"}, ID: "two", Pinned: true},
-			{Example: prompt.Example{Args: []byte(`[12345678901234567890123,2.0,{"b":1,"a":2}]`), Expected: []byte("null")}, Covers: []string{"x"}},
-			{Example: prompt.Example{Args: []byte("[]"), Raises: "TypeError"}},
+		Examples: []testcase.Example{
+			{Text: "f(1) == 2"},
+			{Input: "f(2)", Output: "3", ID: "two", Pinned: true},
+			{Args: []byte(`[12345678901234567890123,2.0,{"b":1,"a":2}]`), Expected: []byte("null"), Covers: []string{"x"}},
+			{Args: []byte("[]"), Raises: "TypeError"},
 		},
 		Ranker: "free", TokenBudget: new(0), Deadline: time.Unix(0, 0).Add(50 * time.Millisecond), Seed: 7, Explain: true,
 	}, got)

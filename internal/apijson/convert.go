@@ -11,6 +11,7 @@ import (
 	"exemplar/api"
 	"exemplar/internal/prompt"
 	"exemplar/internal/rank"
+	"exemplar/internal/testcase"
 )
 
 const (
@@ -28,7 +29,7 @@ func Request(in api.RankRequest, arrived time.Time) (rank.Request, error) {
 			Language:    in.Language,
 			Template:    in.Template.Name,
 		},
-		Examples:    make([]rank.Example, len(in.Examples)),
+		Examples:    make([]testcase.Example, len(in.Examples)),
 		Ranker:      in.Ranker,
 		TokenBudget: in.TokenBudget,
 		MaxExamples: in.MaxExamples,
@@ -53,11 +54,9 @@ func Request(in api.RankRequest, arrived time.Time) (rank.Request, error) {
 		if field, reason := flaw(e); field != "" {
 			return rank.Request{}, invalid(fmt.Sprintf("examples[%d].%s", i, field), "%s", reason)
 		}
-		out.Examples[i] = rank.Example{
-			Example: prompt.Example{
-				Text: e.Text, Input: e.Input, Output: e.Output,
-				Args: e.Args, Expected: e.Expected, Raises: e.Raises,
-			},
+		out.Examples[i] = testcase.Example{
+			Text: e.Text, Input: e.Input, Output: e.Output,
+			Args: e.Args, Expected: e.Expected, Raises: e.Raises,
 			ID: e.ID, Pinned: e.Pinned, Covers: e.Covers,
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"exemplar/internal/problem"
 	"exemplar/internal/prompt"
 	"exemplar/internal/rank"
+	"exemplar/internal/testcase"
 )
 
 // The arms that are not rankers.
@@ -80,12 +81,9 @@ func (c chooser) choose(ctx context.Context, a arm, limit Limit, draw int) (Tria
 	if a.ranker == None || a.ranker == Human {
 		req.Examples, req.Ranker = c.p.Human, rank.Given
 	}
-	bare, err := c.engine.Rank(ctx, rank.Request{Spec: c.p.Spec, Ranker: rank.Given})
-	if err != nil {
-		return Trial{}, err
-	}
+	req.Layout = a.layout
 	if limit.Tokens > 0 {
-		req.TokenBudget = new(bare.PromptTokens + limit.Tokens)
+		req.ExampleBudget = &limit.Tokens
 	} else {
 		req.MaxExamples = &limit.Count
 	}
@@ -97,7 +95,7 @@ func (c chooser) choose(ctx context.Context, a arm, limit Limit, draw int) (Tria
 		return Trial{}, fmt.Errorf("%s could not use the model (%s); run again to resume", a.name, res.Degraded)
 	}
 	return Trial{
-		Arm: a.name, Limit: limit, Selected: res.Selected, Tokens: res.PromptTokens - bare.PromptTokens, PromptTokens: res.PromptTokens,
+		Arm: a.name, Limit: limit, Selected: res.Selected, Tokens: res.ExampleTokens, PromptTokens: res.PromptTokens,
 		Values: map[Measure]float64{}, arm: a, prompt: res.Prompt,
 	}, nil
 }
@@ -112,6 +110,7 @@ func (c chooser) docstring(ctx context.Context, t Trial) (text string, err error
 }
 
 // failing returns an example as a caller reports that an attempt failed it.
-func failing(e rank.Example, _ string) rank.Example {
+func failing(e testcase.Example, gave string) testcase.Example {
+	e.Failed, e.Gave = true, gave
 	return e
 }

@@ -9,6 +9,7 @@ import (
 
 	"exemplar/internal/problem"
 	"exemplar/internal/rank"
+	"exemplar/internal/testcase"
 )
 
 // The arms of a retry. Each says what the draft gave, in the same words.
@@ -67,7 +68,7 @@ func (c chooser) distinctFailures(draft problem.Draft) int {
 func (c chooser) retry(ctx context.Context, a arm, draft problem.Draft, limit Limit) (Trial, error) {
 	places := slices.Sorted(maps.Keys(draft.Failed))
 	marked := slices.Clone(c.p.Pool)
-	var failures []rank.Example
+	var failures []testcase.Example
 	for _, i := range places {
 		marked[i] = failing(marked[i], draft.Failed[i])
 		failures = append(failures, marked[i])

@@ -152,3 +152,8 @@ func colonParameter(item Code) (p Parameter, marks string) {
 	p.Name = name.At(-1).Text
 	return p, name.Slice(0, name.Len()-1).String()
 }
+
+// Unknown returns a function of which only the name is known, so it takes anything.
+func Unknown(name string) Function {
+	return Function{Name: name, Parameters: []Parameter{{Variadic: true}}}
+}

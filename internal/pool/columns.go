@@ -7,7 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"exemplar/internal/prompt"
+	"exemplar/internal/lang"
 )
 
 // record is a table's row or a JSON object.
@@ -72,9 +72,9 @@ func roleOf(name string, target Target) role {
 }
 
 func parameterIndex(name string, target Target) int {
-	index := slices.IndexFunc(target.Parameters, func(p prompt.Parameter) bool { return p.Name == name })
+	index := slices.IndexFunc(target.Parameters, func(p lang.Parameter) bool { return p.Name == name })
 	if index < 0 {
-		index = slices.IndexFunc(target.Parameters, func(p prompt.Parameter) bool { return normal(p.Name) == normal(name) })
+		index = slices.IndexFunc(target.Parameters, func(p lang.Parameter) bool { return normal(p.Name) == normal(name) })
 	}
 	return index
 }

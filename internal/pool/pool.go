@@ -19,13 +19,13 @@ import (
 
 	"exemplar/api"
 	"exemplar/internal/apijson"
-	"exemplar/internal/prompt"
+	"exemplar/internal/lang"
 )
 
 // Target is the function whose cases are wanted. Without a name every case is
 // kept, and without parameters a table's columns are taken in order.
 type Target struct {
-	prompt.Function
+	lang.Function
 	// Language is Python when empty.
 	Language string
 }

@@ -16,6 +16,7 @@ import (
 
 	"exemplar/internal/apijson"
 	"exemplar/internal/prompt"
+	"exemplar/internal/testcase"
 )
 
 const clip = "def clip(text: str, width: float) -> str:"
@@ -23,13 +24,13 @@ const clip = "def clip(text: str, width: float) -> str:"
 func target(t require.TestingT, signature string) (Target, *prompt.Builder) {
 	b, err := prompt.New(prompt.Spec{Description: "Do it.", Signature: signature})
 	require.NoError(t, err)
-	return Target{Function: b.Declared()}, b
+	return Target{Function: b.Function()}, b
 }
 
 // shown returns the cases as a prompt would show them, and then the skips.
 func shown(t require.TestingT, b *prompt.Builder, file File) (lines []string) {
 	for _, c := range file.Cases {
-		read, err := b.Case(prompt.Example{Text: c.Text, Input: c.Input, Output: c.Output, Args: c.Args, Expected: c.Expected, Raises: c.Raises})
+		read, err := b.Case(testcase.Example{Text: c.Text, Input: c.Input, Output: c.Output, Args: c.Args, Expected: c.Expected, Raises: c.Raises})
 		require.NoError(t, err)
 		lines = append(lines, read.Text)
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"exemplar/api"
-	"exemplar/internal/prompt"
+	"exemplar/internal/lang"
 )
 
 //go:embed python/*.py
@@ -34,7 +34,7 @@ func ReadSource(ctx context.Context, path, function string) (Source, error) {
 	if err != nil {
 		return Source{}, err
 	}
-	source, err := runPython(ctx, "source", data, Target{Function: prompt.Function{Name: function}})
+	source, err := runPython(ctx, "source", data, Target{Function: lang.Function{Name: function}})
 	if err != nil {
 		return Source{}, fmt.Errorf("%s: %w", path, err)
 	}

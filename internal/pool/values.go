@@ -8,7 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"exemplar/internal/prompt"
+	"exemplar/internal/lang"
 )
 
 var (
@@ -73,7 +73,7 @@ func (l *layout) read(c cell, col *column) (value, error) {
 		return value{string(encoded), encoded}, err
 	case isBoolean(text):
 		word := strings.ToLower(text)
-		if cmp.Or(l.target.Language, prompt.Python) == prompt.Python {
+		if cmp.Or(l.target.Language, lang.Python) == lang.Python {
 			return value{strings.ToUpper(word[:1]) + word[1:], jsontext.Value(word)}, nil
 		}
 		return value{word, jsontext.Value(word)}, nil

@@ -9,8 +9,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"exemplar/internal/lang"
 	"exemplar/internal/prompt"
-	"exemplar/internal/rank"
+	"exemplar/internal/testcase"
 )
 
 const ownLine = `{"description": "Invert é.", "signature": "def inv(n):", "solution": "return 1 / n", "examples": ["inv(1) == 1.0",` +
@@ -64,7 +65,7 @@ func TestCutsKeepFailuresWithTheirCases(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		p := Problem{Drafts: []Draft{{Failed: map[int]string{}}}}
 		for i, failed := range rapid.SliceOfN(rapid.Bool(), 1, 20).Draw(t, "failed") {
-			p.Pool = append(p.Pool, rank.Example{ID: fmt.Sprint(i, failed)})
+			p.Pool = append(p.Pool, testcase.Example{ID: fmt.Sprint(i, failed)})
 			if failed {
 				p.Drafts[0].Failed[i] = p.Pool[i].ID
 			}
@@ -93,7 +94,7 @@ func TestContinuation(t *testing.T) {
 	} {
 		assert.Equal(t, want, Continuation(prompt.Spec{Description: "d", Signature: "def f(n):"}, solution), solution)
 	}
-	inGo := prompt.Spec{Description: "d", Signature: "func f() int", Language: prompt.Go}
+	inGo := prompt.Spec{Description: "d", Signature: "func f() int", Language: lang.Go}
 	assert.Equal(t, "\treturn 1\n}\n", Continuation(inGo, "func f() int {\n\treturn 1\n}"))
 }
 
@@ -111,7 +112,7 @@ func TestHeldOutInputsNeverReachThePool(t *testing.T) {
 		inputs := append(rapid.SliceOf(rapid.IntRange(0, 9)).Draw(t, "inputs"), 10, 11)
 		for _, n := range inputs {
 			form := rapid.SampledFrom([]string{"f(%d) == 1", "assert f( %d )==1", "f(%d) == g()"}).Draw(t, "form")
-			p.Pool = append(p.Pool, rank.Example{Example: prompt.Example{Text: fmt.Sprintf(form, n)}, ID: fmt.Sprintf("f(%d)", n)})
+			p.Pool = append(p.Pool, testcase.Example{Text: fmt.Sprintf(form, n), ID: fmt.Sprintf("f(%d)", n)})
 		}
 		p, err := p.HoldOut()
 		require.NoError(t, err)

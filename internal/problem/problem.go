@@ -9,7 +9,7 @@ import (
 	"fmt"
 
 	"exemplar/internal/prompt"
-	"exemplar/internal/rank"
+	"exemplar/internal/testcase"
 )
 
 // Problem is a function to write, with its cases.
@@ -22,13 +22,13 @@ type Problem struct {
 	// Solution is what follows the docstring prompt, and empty where it is unknown.
 	Solution string
 	// Pool is what a ranker may choose from.
-	Pool []rank.Example
+	Pool []testcase.Example
 	// Human holds the examples that a benchmark's authors put in the
 	// description, written like those of the pool.
-	Human []rank.Example
+	Human []testcase.Example
 	// Judged shares no input with Pool or Human. Where a case has only an Input,
 	// the solution supplies the answer.
-	Judged []prompt.Case
+	Judged []testcase.Case
 	// Tolerance is the absolute error allowed in floats. Zero means 1e-6.
 	Tolerance float64
 	// WholeSuite says that the pool is a real test suite. A program must pass
@@ -69,14 +69,14 @@ func SplitOf(group string) Split {
 }
 
 // Cases returns the examples as the problem's prompts would show them.
-func (p Problem) Cases(examples []rank.Example) ([]prompt.Case, error) {
+func (p Problem) Cases(examples []testcase.Example) ([]testcase.Case, error) {
 	b, err := prompt.New(p.Spec)
 	if err != nil {
 		return nil, err
 	}
-	cases := make([]prompt.Case, len(examples))
+	cases := make([]testcase.Case, len(examples))
 	for i, e := range examples {
-		if cases[i], err = b.Case(e.Example); err != nil {
+		if cases[i], err = b.Case(e); err != nil {
 			return nil, fmt.Errorf("examples[%d]: %w", i, err)
 		}
 	}
@@ -91,5 +91,5 @@ func (p Problem) Head() (head, function string, err error) {
 	if err != nil {
 		return "", "", err
 	}
-	return b.Render(), b.Function(), nil
+	return b.Render(), b.Function().Name, nil
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"exemplar/internal/prompt"
-	"exemplar/internal/rank"
+	"exemplar/internal/testcase"
 )
 
 // Cut returns the problem with a Sample of n cases of its pool.
@@ -56,7 +56,7 @@ func (p Problem) byOutcome() (failed, passed []int) {
 
 // keep cuts the pool to the cases at those places, and renumbers the drafts' failures.
 func (p Problem) keep(places []int) Problem {
-	pool := make([]rank.Example, len(places))
+	pool := make([]testcase.Example, len(places))
 	for i, place := range places {
 		pool[i] = p.Pool[place]
 	}
@@ -107,9 +107,9 @@ func (p Problem) HoldOut() (Problem, error) {
 	if err != nil {
 		return Problem{}, err
 	}
-	input := func(c prompt.Case) string {
+	input := func(c testcase.Case) string {
 		// With one result for all, cases differ by their input alone.
-		if same, err := b.Case(prompt.Example{Input: c.Input, Output: "0"}); err == nil {
+		if same, err := b.Case(testcase.Example{Input: c.Input, Output: "0"}); err == nil {
 			return same.Key
 		}
 		return c.Key

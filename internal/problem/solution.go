@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"exemplar/internal/lang"
 	"exemplar/internal/prompt"
 )
 
@@ -41,7 +42,7 @@ func (p Problem) withImports(imports string) Problem {
 }
 
 // IsPython reports whether the problem is in the one language that can be run.
-func (p Problem) IsPython() bool { return cmp.Or(p.Spec.Language, prompt.Python) == prompt.Python }
+func (p Problem) IsPython() bool { return cmp.Or(p.Spec.Language, lang.Python) == lang.Python }
 
 // Continuation returns a solution as it would follow the docstring prompt of
 // spec. The solution may be the function's body, at any indentation, or the whole
@@ -57,7 +58,7 @@ func continuation(spec prompt.Spec, solution string) (imports, text string) {
 	solution = strings.TrimRight(strings.ReplaceAll(solution, "\r\n", "\n"), " \t\n") + "\n"
 	spec.Template, spec.Before, spec.After = "", "", ""
 	b, err := prompt.New(spec)
-	if err != nil || b.Function() == "" {
+	if err != nil || b.Function().Name == "" {
 		return "", solution
 	}
 	if !(Problem{Spec: spec}).IsPython() {
@@ -68,8 +69,8 @@ func continuation(spec prompt.Spec, solution string) (imports, text string) {
 		return "", solution
 	}
 
-	margin, _, _ := strings.Cut(b.Line(prompt.Case{Text: "x"}), "x")
-	before, _, body, whole := CutFunction(solution, b.Function())
+	margin := b.Margin()
+	before, _, body, whole := CutFunction(solution, b.Function().Name)
 	if !whole {
 		return "", reindent(solution, margin)
 	}
@@ -77,7 +78,7 @@ func continuation(spec prompt.Spec, solution string) (imports, text string) {
 	var decorated string
 	for m := decorator.FindStringSubmatch(before); m != nil; m = decorator.FindStringSubmatch(before) {
 		before = strings.TrimSuffix(before, m[0])
-		decorated += b.Function() + " = " + m[1] + "(" + b.Function() + ")\n"
+		decorated += b.Function().Name + " = " + m[1] + "(" + b.Function().Name + ")\n"
 	}
 	for _, line := range importLine.FindAllString(before, -1) {
 		if !strings.Contains(spec.Signature, line) {

@@ -1,4 +1,4 @@
-// Package prompt turns a description, a signature and test cases into the text
+// Package prompt lays a description, a signature and test cases out as the text
 // that a code model reads. It is pure: no I/O and no model.
 package prompt
 
@@ -7,192 +7,190 @@ import (
 	"fmt"
 	"strings"
 	"unicode/utf8"
+
+	"exemplar/internal/lang"
+	"exemplar/internal/testcase"
 )
 
-// The templates, by the names that requests use.
+// The templates and the layouts, by the names that requests use.
 const (
 	Docstring = "docstring"
 	Chat      = "chat"
 	Custom    = "custom"
+
+	Calls = "calls"
+	Table = "table"
 )
+
+// maxText bounds a description and each part of a custom template, in bytes.
+const maxText = 1 << 20
 
 // Spec is everything in a prompt but its examples.
 type Spec struct {
 	Description, Signature string
-	// Language is Python when empty, and Template is Docstring.
-	Language, Template string
+	// Function is "name" or "Type.method". It names the function where there is no signature.
+	Function string
+	// Language is Python when empty, Template is Docstring and Layout is Calls.
+	Language, Template, Layout string
 	// Before and After surround the examples of the Custom template, which
 	// shows nothing else.
 	Before, After string
 }
 
-// Error reports text that no prompt can be built from. It never quotes the text.
-type Error struct {
-	// Field is the request's name for the cause, and empty for an example as a whole.
-	Field  string
-	Reason string
-}
-
-func (e *Error) Error() string {
-	if e.Field == "" {
-		return e.Reason
-	}
-	return e.Field + ": " + e.Reason
-}
-
-func fail(field, format string, args ...any) error {
-	return &Error{Field: field, Reason: fmt.Sprintf(format, args...)}
-}
-
 // Builder makes the prompts of one Spec. It is safe for concurrent use.
 type Builder struct {
-	lang *language
-	sig  signature
-	// callType and resultType say how JSON values are written.
-	callType, resultType valueType
-	// A prompt is head, lead, a line for each case, and tail. With no cases the
-	// lead goes too.
-	head, lead, tail string
-	// margin starts each line of a case.
-	margin string
-	escape func(string) string
+	lang     *lang.Language
+	function lang.Function
+	reader   *testcase.Reader
+	template
+	table bool
 }
 
-// New checks spec and lays out the text around the examples. Its errors are *Error.
+// New checks spec and lays out the text around the examples. Its errors are *testcase.Error.
 func New(spec Spec) (*Builder, error) {
-	lang := findLanguage(cmp.Or(spec.Language, Python))
-	if lang == nil {
-		return nil, fail("language", "must be one of %s", strings.Join(Languages(), ", "))
+	language := lang.Find(cmp.Or(spec.Language, lang.Python))
+	if language == nil {
+		return nil, fail("language", "must be one of %s", strings.Join(lang.Names(), ", "))
 	}
-	if err := checkUTF8(
-		field{"description", spec.Description}, field{"signature", spec.Signature},
-		field{"template", spec.Before}, field{"template", spec.After},
-	); err != nil {
+	if err := checkTexts(spec); err != nil {
 		return nil, err
 	}
-	description := clean(spec.Description)
-	if description == "" {
-		return nil, fail("description", "is empty; say what the function does")
-	}
-	sig, err := lang.readSignature(spec.Signature)
+	sig, err := language.ReadSignature(spec.Signature)
 	if err != nil {
-		return nil, err
+		return nil, fail("signature", "%v", err)
+	}
+	if spec.Layout != "" && spec.Layout != Calls && spec.Layout != Table {
+		return nil, fail("layout", "must be %s or %s", Calls, Table)
 	}
 	if spec.Template != Custom && spec.Before+spec.After != "" {
 		return nil, fail("template", "text before and after the examples needs the %s template", Custom)
 	}
 
-	b := &Builder{lang: lang, sig: sig}
-	b.callType, b.resultType = lang.readTypes(sig.Function)
+	b := &Builder{lang: language, function: sig.Function, table: spec.Layout == Table}
+	if b.function.Name == "" && spec.Function != "" {
+		b.function = lang.Unknown(spec.Function[strings.LastIndexAny(spec.Function, ".:")+1:])
+	}
+	b.reader = testcase.NewReader(language, b.function)
+	description := unixLines(strings.TrimSpace(spec.Description))
 	switch cmp.Or(spec.Template, Docstring) {
 	case Docstring:
-		b.layOutDoc(description)
+		b.template = docTemplate(language, sig, description)
 	case Chat:
-		b.layOutChat(description)
+		b.template = chatTemplate(language, sig, spec.Function, description)
 	case Custom:
-		b.layOutCustom(spec.Before, spec.After)
+		b.template = customTemplate(language, spec.Before, spec.After)
 	default:
 		return nil, fail("template", "must be %s, %s or your own text around the examples", Docstring, Chat)
 	}
 	return b, nil
 }
 
-func (b *Builder) layOutDoc(description string) {
-	b.escape = b.lang.escape
-	description = b.escape(description)
-	if b.lang.name == Python {
-		if b.sig.declaration != "" {
-			b.head = b.sig.preamble + b.sig.declaration + "\n"
-			b.margin = b.sig.indent + "    "
+func checkTexts(spec Spec) error {
+	const maxFunction = 256
+	for _, field := range []struct {
+		name, text string
+		limit      int
+	}{
+		{"description", spec.Description, maxText}, {"signature", spec.Signature, maxText}, {"function", spec.Function, maxFunction},
+		{"template", spec.Before, maxText}, {"template", spec.After, maxText},
+	} {
+		if len(field.text) > field.limit {
+			return fail(field.name, "is longer than %d bytes", field.limit)
 		}
-		b.head += b.margin + `"""` + indent(description, b.margin)[len(b.margin):]
-		b.lead, b.tail = "\n", b.margin+`"""`+"\n"
-		return
-	}
-	comment := b.lang.comment
-	b.margin = comment.margin
-	b.head = b.sig.preamble + comment.open + indent(description, b.margin)
-	b.lead, b.tail = indent("", b.margin), comment.close
-	if b.sig.declaration != "" {
-		b.tail += b.sig.declaration + " {\n"
-	}
-}
-
-// layOutChat sets code off by indenting it. No text can end such a block, as a
-// run of backticks would end a fenced one.
-func (b *Builder) layOutChat(description string) {
-	b.margin, b.escape = "    ", escapeHidden(b.lang.control)
-	b.head = "Write a " + b.lang.title + " function.\n\n" + b.escape(description) + "\n"
-	if b.sig.declaration != "" {
-		b.head += "\nUse this signature:\n\n" + indent(b.sig.preamble+b.sig.declaration, b.margin)
-	}
-	b.lead = "\nIt must pass these tests:\n\n"
-	b.tail = "\nReply with the whole function in one code block.\n"
-}
-
-func (b *Builder) layOutCustom(before, after string) {
-	b.escape = escapeHidden(b.lang.control)
-	b.head, b.tail = unixLines(before), unixLines(after)
-	if b.head != "" && !strings.HasSuffix(b.head, "\n") {
-		b.head += "\n"
-	}
-}
-
-// Render returns the whole prompt with the cases in the order given.
-func (b *Builder) Render(cases ...Case) string {
-	var out strings.Builder
-	out.WriteString(b.head)
-	if len(cases) > 0 {
-		out.WriteString(b.lead)
-	}
-	for _, c := range cases {
-		out.WriteString(b.Line(c))
-	}
-	out.WriteString(b.tail)
-	return out.String()
-}
-
-// Frame returns the text around the examples. With one or more cases, Render
-// equals head, the Line of each case, and tail.
-func (b *Builder) Frame() (head, tail string) { return b.head + b.lead, b.tail }
-
-// Line returns one case as the prompt shows it, with its line end.
-func (b *Builder) Line(c Case) string { return indent(b.escape(c.Text), b.margin) }
-
-// Function returns the name in the signature, and "" where there is none.
-func (b *Builder) Function() string { return b.sig.Name }
-
-// Declared returns all that the signature declares.
-func (b *Builder) Declared() Function { return b.sig.Function }
-
-// indent starts each line of text with margin and ends it with a newline. An
-// empty line gets no trailing space.
-func indent(text, margin string) string {
-	var out strings.Builder
-	out.Grow(len(margin) + len(text) + 1)
-	for line := range strings.SplitSeq(text, "\n") {
-		if line == "" {
-			out.WriteString(strings.TrimRight(margin, " \t"))
-		} else {
-			out.WriteString(margin)
-			out.WriteString(line)
-		}
-		out.WriteByte('\n')
-	}
-	return out.String()
-}
-
-func unixLines(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
-
-func clean(text string) string { return unixLines(strings.TrimSpace(text)) }
-
-type field struct{ name, text string }
-
-func checkUTF8(fields ...field) error {
-	for _, f := range fields {
-		if !utf8.ValidString(f.text) {
-			return fail(f.name, "is not valid UTF-8")
+		if !utf8.ValidString(field.text) {
+			return fail(field.name, "is not valid UTF-8")
 		}
 	}
 	return nil
 }
+
+func fail(field, format string, args ...any) error {
+	return &testcase.Error{Field: field, Reason: fmt.Sprintf(format, args...)}
+}
+
+// Language returns the language of the prompts.
+func (b *Builder) Language() *lang.Language { return b.lang }
+
+// Function returns what the signature declares. Its name is empty where the spec gives none.
+func (b *Builder) Function() lang.Function { return b.function }
+
+// Case reads an example of the function. Its errors are *testcase.Error.
+func (b *Builder) Case(e testcase.Example) (testcase.Case, error) { return b.reader.Read(e) }
+
+// Prompt is what a caller gets.
+type Prompt struct {
+	// Text can be sent to a model as it is.
+	Text string
+	// Block is the cases alone, unescaped and unindented.
+	Block string
+	// Order lists the indices of the cases as they appear.
+	Order []int
+}
+
+// Prompt returns the prompt that shows the cases, in the spec's layout.
+func (b *Builder) Prompt(cases ...testcase.Case) Prompt {
+	parts, order := b.layOut(cases, b.table)
+	var block strings.Builder
+	for _, p := range parts {
+		block.WriteString(p.text + "\n")
+	}
+	text, _ := b.fill(parts, len(cases))
+	return Prompt{Text: b.finish(text), Block: block.String(), Order: order}
+}
+
+// Bare returns the text of a Prompt that has cases, less the cases.
+func (b *Builder) Bare() string { return b.finish(b.head + b.lead + b.tail) }
+
+// finish drops the last line end of a text that a model is to continue. Tokenizers
+// join a line end to the indentation after it, so one that stands alone says
+// that the function is over.
+func (b *Builder) finish(text string) string {
+	if b.open {
+		return strings.TrimSuffix(text, "\n")
+	}
+	return text
+}
+
+// Span says where a case lies in a text, in bytes. It starts at Start, its
+// result at Result, and its last line ends at End. Without an input, Result is Start.
+type Span struct{ Start, Result, End int }
+
+// Scored returns the text that models score, and where each case lies in it. It
+// is always in the calls layout and keeps its last line end, so that scores and
+// trained networks mean the same whatever a caller is given.
+func (b *Builder) Scored(cases ...testcase.Case) (text string, spans []Span) {
+	parts, _ := b.layOut(cases, false)
+	return b.fill(parts, len(cases))
+}
+
+// Render returns the text of Scored.
+func (b *Builder) Render(cases ...testcase.Case) string {
+	text, _ := b.Scored(cases...)
+	return text
+}
+
+// fill puts the parts of a block into the template.
+func (b *Builder) fill(parts []part, cases int) (string, []Span) {
+	var out strings.Builder
+	spans := make([]Span, cases)
+	out.WriteString(b.head)
+	if len(parts) > 0 {
+		out.WriteString(b.lead)
+	}
+	for _, p := range parts {
+		start := out.Len()
+		out.WriteString(b.Embed(p.text))
+		if p.owner < 0 {
+			continue
+		}
+		span := Span{Start: start + len(b.margin), Result: start + len(b.margin), End: out.Len() - 1}
+		if p.input != "" && strings.HasPrefix(p.text, p.input) {
+			span.Result = start + len(b.Embed(p.input)) - 1
+		}
+		spans[p.owner] = span
+	}
+	out.WriteString(b.tail)
+	return out.String(), spans
+}
+
+func unixLines(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }

@@ -8,8 +8,10 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"exemplar/internal/lang"
 	"exemplar/internal/model/modeltest"
 	"exemplar/internal/prompt"
+	"exemplar/internal/testcase"
 )
 
 func builder(t require.TestingT, spec prompt.Spec) *prompt.Builder {
@@ -21,17 +23,13 @@ func builder(t require.TestingT, spec prompt.Spec) *prompt.Builder {
 	return b
 }
 
-func mustCase(t require.TestingT, b *prompt.Builder, e prompt.Example) prompt.Case {
+func mustCase(t require.TestingT, b *prompt.Builder, e testcase.Example) testcase.Case {
 	c, err := b.Case(e)
 	require.NoError(t, err)
 	return c
 }
 
-func text(s string) prompt.Example { return prompt.Example{Text: s} }
-
-func values(args, expected string) prompt.Example {
-	return prompt.Example{Args: []byte(args), Expected: []byte(expected)}
-}
+func text(s string) testcase.Example { return testcase.Example{Text: s} }
 
 // hostile draws text that is dense in whatever ends or corrupts a comment.
 func hostile() *rapid.Generator[string] {
@@ -49,7 +47,7 @@ func TestReferencePrompts(t *testing.T) {
 	for _, pool := range modeltest.Reference(t) {
 		b := builder(t, prompt.Spec{Description: pool.Request.Description, Signature: pool.Request.Signature})
 		for i, e := range pool.Request.Examples {
-			c := mustCase(t, b, prompt.Example{Input: e.Input, Output: e.Output})
+			c := mustCase(t, b, testcase.Example{Input: e.Input, Output: e.Output})
 			assert.Equal(t, pool.Expected[i].Prompt, b.Render(c))
 		}
 	}
@@ -100,103 +98,70 @@ func TestLayouts(t *testing.T) {
 	}
 }
 
-func TestRenderIsFrameAndLines(t *testing.T) {
+func TestSpansFindEachCase(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		b := builder(t, prompt.Spec{
 			Description: hostile().Draw(t, "description"),
-			Language:    rapid.SampledFrom(prompt.Languages()).Draw(t, "language"),
+			Language:    rapid.SampledFrom(lang.Names()).Draw(t, "language"),
 			Template:    rapid.SampledFrom([]string{prompt.Docstring, prompt.Chat, prompt.Custom}).Draw(t, "template"),
 		})
-		want, tail := b.Frame()
-		var cases []prompt.Case
+		var cases []testcase.Case
 		for _, s := range rapid.SliceOfN(hostile(), 1, 4).Draw(t, "cases") {
-			c := mustCase(t, b, text(s))
-			cases, want = append(cases, c), want+b.Line(c)
+			cases = append(cases, mustCase(t, b, text(s)))
 		}
-		got := b.Render(cases...)
-		assert.Equal(t, want+tail, got)
+		got, spans := b.Scored(cases...)
+		for i, span := range spans {
+			assert.Equal(t, b.Embed(cases[i].Text), b.Margin()+got[span.Start:span.End+1])
+		}
 		assert.False(t, strings.ContainsAny(got, "\x00\x1b\r\u202e"))
 	})
 }
 
-func TestSignatures(t *testing.T) {
-	for language, names := range map[string]map[string]string{
-		"python": {
-			"async def fetch(url: str = 'a:b') -> dict[str, int]:  # note":       "fetch",
-			"import math\n\ndef help(x):\n    return x\n\n\ndef area(r: float):": "area",
-			"@cache\ndef first[T](\n    xs: list[T],\n) -> T":                    "first",
-			"größe(x)": "größe",
-		},
-		"javascript": {"export async function* walk(a)": "walk", "const add = (a, b) =>": "add", "static size(a) {": "size"},
-		"typescript": {"function pick<T>(a: T[]): { one: T }": "pick"},
-		"go":         {"func (s *Set) Has(x int) bool": "Has", "func Map[T any](xs []T) interface{}": "Map"},
-		"java":       {"@Override\npublic static <T> List<T> tail(List<T> xs) throws IOException;": "tail"},
-		"rust":       {"pub(crate) fn longest<'a>(a: &'a str, b: &'a str) -> &'a str {": "longest"},
+func TestADocstringPromptEndsWhereTheModelContinues(t *testing.T) {
+	b := builder(t, prompt.Spec{Signature: "def f(n):"})
+	c := mustCase(t, b, text("f(1) == 2"))
+	assert.Equal(t, b.Render(c), b.Prompt(c).Text+"\n")
+	assert.True(t, strings.HasSuffix(builder(t, prompt.Spec{Template: prompt.Chat}).Prompt(c).Text, "\n"))
+}
+
+func TestAMethodWithNoDescription(t *testing.T) {
+	for language, tt := range map[string][2]string{
+		"python": {"class A:\n    def f(self):", "class A:\n    def f(self):\n        \"\"\"\n        f() == 1\n        \"\"\""},
+		"java":   {"class A {\n  int f()", "class A {\n  /**\n   * f() == 1\n   */\n  int f() {"},
+		"rust":   {"impl A {\n    fn f(&self)", "impl A {\n    /// f() == 1\n    fn f(&self) {"},
 	} {
-		for signature, name := range names {
-			assert.Equal(t, name, builder(t, prompt.Spec{Language: language, Signature: signature}).Function())
-		}
+		b, err := prompt.New(prompt.Spec{Language: language, Signature: tt[0]})
+		require.NoError(t, err)
+		assert.Equal(t, tt[1], b.Prompt(mustCase(t, b, text("f() == 1"))).Text)
 	}
 }
 
-func TestParameters(t *testing.T) {
-	want := prompt.Function{Name: "f", Parameters: []prompt.Parameter{{Name: "a", Type: "A"}, {Name: "b", Type: "B", Variadic: true}}, Result: "R"}
-	for language, signature := range map[string]string{
-		"python":     "def f(self, a: A = (1, 2), /, *b: B) -> R:  # note",
-		"typescript": "const f = (a?: A, ...b: B): R =>",
-		"go":         "func (s S) f(a A, b ...B) R",
-		"java":       "public R f(final A a, B... b)",
-	} {
-		want.Parameters[0].Optional = language == "python" || language == "typescript"
-		assert.Equal(t, want, builder(t, prompt.Spec{Language: language, Signature: signature}).Declared())
+func TestSetupIsPrintedOnceUnlessItsNameIsTaken(t *testing.T) {
+	b := builder(t, prompt.Spec{Signature: "def f(n):"})
+	with := func(source string, setup ...string) testcase.Case {
+		return mustCase(t, b, testcase.Example{Text: source, Setup: setup})
 	}
+	whole := mustCase(t, b, testcase.Example{Text: "x = f(0)\nassert x", Title: "zero is\nfine"})
+	got := b.Prompt(with("f(M) == 2", "N = 1", "M = N"), with("f(-N) == 0", "N = 1"), whole, with("f(M) == 6", "N = 5", "M = N")).Block
+	assert.Equal(t, "N = 1\nM = N\nf(M) == 2\nf(-N) == 0\n\n# zero is fine\nx = f(0)\nassert x\n\nN = 5\nM = N\nf(M) == 6\n", got)
 }
 
 func TestBadSpecs(t *testing.T) {
 	for field, specs := range map[string][]prompt.Spec{
-		"description": {{Description: " \r\n"}, {Description: "\xff"}},
+		"description": {{Description: strings.Repeat("a\n", 1<<20)}, {Description: "\xff"}},
 		"language":    {{Language: "cobol"}},
 		"template":    {{Template: "jinja"}, {Before: "text"}},
-		"signature": {
-			{Signature: "def f(x"}, {Signature: "def f(x): return x"}, {Signature: "def f(x):\n    pass"}, {Signature: "factorize"},
-			{Signature: "def f(x) ->:"}, {Signature: "def f(x='\x00'):"}, {Signature: "func F(n int) int"}, {Signature: "def f(" + strings.Repeat("x", 1<<16) + "):"},
-			{Language: "go", Signature: "def f(x):"}, {Language: "go", Signature: "func F() int { return 1 }"},
-			{Language: "rust", Signature: "fn f(x: i32"}, {Language: "javascript", Signature: "function (x)"},
-			{Language: "java", Signature: "def f(x):"}, {Language: "javascript", Signature: "def f(x):"},
-		},
+		"signature":   {{Signature: "def f(x"}, {Language: "go", Signature: "def f(x):"}},
+		"layout":      {{Layout: "grid"}},
 	} {
 		for _, spec := range specs {
 			if field != "description" {
 				spec.Description = "Do it."
 			}
 			_, err := prompt.New(spec)
-			var e *prompt.Error
+			var e *testcase.Error
 			require.ErrorAs(t, err, &e, "%.80v", spec)
 			assert.Equal(t, field, e.Field)
 		}
 	}
-}
-
-func FuzzBuilder(f *testing.F) {
-	f.Add(uint8(0), "def f(x):", `>>> f({'a': r"\'", 2: (1,)}) == {2, 1e3,}`, `[{"a":[1,null]}]`)
-	f.Add(uint8(1), "const f = (x) =>", "expect(f(`a`)).toEqual({a: 1});", `["x"]`)
-	f.Add(uint8(3), "func F(a, b map[int][]rune, c ...byte) (x [2]int, err error)", "F(1) fails with E", `[{"1":["a"]},null,1]`)
-	f.Add(uint8(4), "Map<String, int[]> f(final List<Long> a, char... b)", "assertEquals(1L, f('a'));", `[[1],"a"]`)
-	f.Add(uint8(5), "fn f(a: &'a mut [(u8, f32)]) -> Result<Option<String>, E>", "assert_eq!(f('a'), vec![1])", `[[[1,2]]]`)
-	f.Fuzz(func(t *testing.T, language uint8, signature, source, raw string) {
-		b, err := prompt.New(prompt.Spec{Description: "d", Signature: signature, Language: prompt.Languages()[language%6]})
-		if err != nil {
-			return
-		}
-		for _, e := range []prompt.Example{text(source), {Input: source, Expected: []byte(raw)}, {Args: []byte(raw), Output: source}} {
-			c, err := b.Case(e)
-			if err != nil {
-				require.ErrorAs(t, err, new(*prompt.Error))
-				continue
-			}
-			require.NotEmpty(t, c.Text)
-			require.True(t, strings.HasPrefix(c.Key, c.InputKey))
-			require.NotContains(t, b.Render(c), "\x00")
-		}
-	})
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"exemplar/internal/prompt"
+	"exemplar/internal/testcase"
 )
 
 // sample is a hostile text as a description and a case, and as a string literal.
@@ -35,7 +36,7 @@ func samples(t *testing.T, language, signature string) []sample {
 		b := builder(t, prompt.Spec{Language: language, Description: s, Signature: fmt.Sprintf(signature, i)})
 		quoted, err := json.Marshal(s)
 		require.NoError(t, err)
-		literal := mustCase(t, b, prompt.Example{Input: "f()", Expected: quoted}).Output
+		literal := mustCase(t, b, testcase.Example{Input: "f()", Expected: quoted}).Output
 		out[i] = sample{s, b.Render(mustCase(t, b, text(s))), literal}
 	}
 	return out
@@ -91,11 +92,22 @@ func blockText(source string) string {
 	return regexp.MustCompile(`(?m)^ \* ?`).ReplaceAllString(strings.TrimSuffix(comment, "\n "), "")
 }
 
-func typedCases(t *testing.T, language string, each func(i int, signature string, c prompt.Case)) {
+// literals are JSON values in every kind of type, which the compilers must accept.
+var literals = []struct{ language, signature, args, expected string }{
+	{"javascript", "function f(a, b)", `[{"__proto__":null,"k":[1.0]},"it's"]`, "true"},
+	{"go", "func f(a, b [][]int, c ...rune) (n float64, err error)", `[[[1],[]],null,"'",7]`, "2"},
+	{"go", "func f(m map[int][]string, v any) bool", `[{"1":["a"]},"b"]`, "true"},
+	{"java", "static long f(final int[][] a, float b, char... c)", `[[[1]],2,"x","y"]`, "9000000000"},
+	{"java", "public static Map<String, List<Double>> f(byte a, String b, Set<int[]> c)", "[1,null,[[2]]]", `{"k":[1]}`},
+	{"rust", "fn f<'a>(a: &'a [(u8, f32)], b: &'a str, c: &mut Vec<String>) -> String", `[[[1,2]],"s",["t"]]`, `"u"`},
+	{"rust", "fn f(m: HashMap<i64, char>, n: Option<usize>) -> Result<Option<bool>, String>", `[{"-1":"é"},3]`, "null"},
+}
+
+func typedCases(t *testing.T, language string, each func(i int, signature string, c testcase.Case)) {
 	for i, tt := range literals {
 		if tt.language == language {
 			b := builder(t, prompt.Spec{Language: language, Signature: tt.signature})
-			each(i, tt.signature, mustCase(t, b, values(tt.args, tt.expected)))
+			each(i, tt.signature, mustCase(t, b, testcase.Example{Args: []byte(tt.args), Expected: []byte(tt.expected)}))
 		}
 	}
 }
@@ -126,7 +138,7 @@ func TestScriptsReadItBack(t *testing.T) {
 			source += fmt.Sprintf("%sreturn %s; }\nconsole.log(hex(f%d()));\n", s.prompt, s.literal, i)
 			assert.Equal(t, s.doc(hexSpelling), regexp.MustCompile(`\*\\(\\*)/`).ReplaceAllString(blockText(s.prompt), "*$1/"))
 		}
-		typedCases(t, language, func(_ int, signature string, c prompt.Case) {
+		typedCases(t, language, func(_ int, signature string, c testcase.Case) {
 			source += fmt.Sprintf("{ %s {}; %s; }\n", signature, c.Text)
 		})
 		assertHex(t, textsOf(all), run(t, tt.file, source, tt.command))
@@ -150,7 +162,7 @@ func TestGoReadsItBack(t *testing.T) {
 		}
 		assert.Equal(t, all[i].doc(hexSpelling), strings.Join(lines, "\n"))
 	}
-	typedCases(t, "go", func(_ int, signature string, c prompt.Case) {
+	typedCases(t, "go", func(_ int, signature string, c testcase.Case) {
 		body += fmt.Sprintf("_ = func(f func%s) { %s; fmt.Print(%s) }\n", strings.TrimPrefix(signature, "func f"), c.Input, c.Output)
 	})
 	assertHex(t, textsOf(all), run(t, "p.go", source+"func main() {\n"+body+"}\n", "go run p.go"))
@@ -167,7 +179,7 @@ func TestJavaReadsItBack(t *testing.T) {
 			return string(rune(r))
 		}))
 	}
-	typedCases(t, "java", func(i int, signature string, c prompt.Case) {
+	typedCases(t, "java", func(i int, signature string, c testcase.Case) {
 		source += fmt.Sprintf("static class C%d { %s { %s; return %s; } }\n", i, signature, c.Input, c.Output)
 	})
 	source += "public static void main(String[] a) throws Exception {\n" + body + "}}\n"
@@ -187,7 +199,7 @@ fn main() {
 		source += fmt.Sprintf("show! {\n%s%s } }\n", s.prompt, s.literal)
 		want = append(want, s.doc(func(r rune) string { return fmt.Sprintf(`\u{%x}`, r) }), s.text)
 	}
-	typedCases(t, "rust", func(_ int, signature string, c prompt.Case) {
+	typedCases(t, "rust", func(_ int, signature string, c testcase.Case) {
 		source += fmt.Sprintf("{ %s { todo!() } let _ = || %s; }\n", signature, c.Text)
 	})
 	assertHex(t, want, run(t, "p.rs", source+"}\n", "rustc --edition 2021 -A unused p.rs && ./p"))

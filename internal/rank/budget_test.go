@@ -10,9 +10,11 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"exemplar/internal/lang"
 	"exemplar/internal/model"
 	"exemplar/internal/prompt"
 	"exemplar/internal/rank"
+	"exemplar/internal/testcase"
 )
 
 // instant keeps the real tokenizer and makes up scores, so that a property can
@@ -54,21 +56,26 @@ func drawRequest(t *rapid.T) rank.Request {
 	req := rank.Request{
 		Spec: prompt.Spec{
 			Description: "Do" + text.Draw(t, "description"),
-			Language:    rapid.SampledFrom(prompt.Languages()).Draw(t, "language"),
+			Language:    rapid.SampledFrom(lang.Names()).Draw(t, "language"),
 			Template:    rapid.SampledFrom([]string{prompt.Docstring, prompt.Chat, prompt.Custom}).Draw(t, "template"),
+			Layout:      rapid.SampledFrom([]string{prompt.Calls, prompt.Table}).Draw(t, "layout"),
 		},
-		Ranker:      rapid.SampledFrom(rank.Rankers()).Draw(t, "ranker"),
-		TokenBudget: new(rapid.IntRange(20, 160).Draw(t, "budget")),
-		MaxExamples: rapid.Ptr(rapid.IntRange(2, 20), true).Draw(t, "count"),
+		ExampleBudget: rapid.Ptr(rapid.IntRange(80, 160), true).Draw(t, "examples"),
+		Ranker:        rapid.SampledFrom(rank.Rankers()).Draw(t, "ranker"),
+		TokenBudget:   new(rapid.IntRange(20, 160).Draw(t, "budget")),
+		MaxExamples:   rapid.Ptr(rapid.IntRange(2, 20), true).Draw(t, "count"),
 	}
 	if req.Template == prompt.Custom {
 		req.Before, req.After = text.Draw(t, "before"), text.Draw(t, "after")
 	}
 	for i := range rapid.IntRange(0, 30).Draw(t, "pool") {
-		req.Examples = append(req.Examples, rank.Example{
-			Example: prompt.Example{Text: text.Draw(t, "before") + "x" + text.Draw(t, "after")},
-			Pinned:  i < 2 && rapid.Bool().Draw(t, "pinned"),
+		req.Examples = append(req.Examples, testcase.Example{Text: text.Draw(t, "before") + "x" + text.Draw(t, "after"),
+			Pinned: i < 2 && req.ExampleBudget == nil && rapid.Bool().Draw(t, "pinned"),
+			Setup:  rapid.SliceOfN(rapid.SampledFrom([]string{"a = 1", "a = 2", "b = [a, a]"}), 0, 2).Draw(t, "setup"),
 		})
+		if last := &req.Examples[i]; rapid.Bool().Draw(t, "plain") {
+			last.Text, last.Setup = fmt.Sprintf("f(%d) == %d", i, i%3), nil
+		}
 	}
 	return req
 }
@@ -89,10 +96,14 @@ func TestBudgetHoldsOnTheFinalPrompt(t *testing.T) {
 				require.NoError(t, err, "the budget that the error asked for is enough")
 			}
 
-			tokens, err := src.Tokenize(t.Context(), []string{result.Prompt})
+			tokens, err := src.Tokenize(t.Context(), []string{result.Prompt, result.Block})
 			require.NoError(t, err)
 			require.Len(t, tokens[0], result.PromptTokens)
+			require.Len(t, tokens[1], result.ExampleTokens)
 			require.LessOrEqual(t, result.PromptTokens, *req.TokenBudget)
+			if req.ExampleBudget != nil {
+				require.LessOrEqual(t, result.ExampleTokens, *req.ExampleBudget)
+			}
 			if req.MaxExamples != nil {
 				require.LessOrEqual(t, len(result.Selected), *req.MaxExamples)
 			}

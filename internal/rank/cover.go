@@ -3,6 +3,7 @@ package rank
 import (
 	"cmp"
 	"container/heap"
+	"context"
 	"math"
 	"slices"
 
@@ -10,11 +11,11 @@ import (
 )
 
 const (
-	// fade is what is left of a trait's worth each time that it is shown.
-	fade = 0.2
+	// decay is what is left of a trait's worth each time that it is shown.
+	decay = 0.2
 	// It stops at this share, so that gains settle and a choice of thousands of
 	// cases does not keep computing them again.
-	faded = 1e-6
+	minWorth = 1e-6
 	// A trait's worth goes with the share of the pool that lacks it, to this power.
 	rarity = 1.5
 	// A case's worth is divided by its tokens to one of these powers. Tokens
@@ -24,42 +25,45 @@ const (
 	labelWorth = 1e6
 )
 
-// cover picks cases greedily by the behaviour that they add per token.
+// coverage picks the set of cases that shows the most behaviour for its tokens.
+type coverage struct{}
+
+func (coverage) Score(_ context.Context, pool *Pool) (Scores, error) {
+	return Scores{Picker: newCover(pool)}, nil
+}
+
+// cover is a Picker that takes cases greedily by what they add per token.
 type cover struct {
-	j *job
+	pool *Pool
 	// features holds each case's traits and labels, by request index, as
 	// indices into worth. The labels come after all the traits.
 	features [][]int32
 	traits   []trait.Trait
 	labels   []string
 	worth    []float64
-	// price divides a case's gain, and boost multiplies that from its traits.
-	price, boost []float64
+	// boost multiplies the gain from a case's traits, by request index.
+	boost []float64
+	power float64
 }
 
-func newCover(j *job) *cover {
-	v := &cover{
-		j: j, features: make([][]int32, len(j.cases)),
-		price: make([]float64, len(j.cases)), boost: slices.Repeat([]float64{1}, len(j.cases)),
+func newCover(pool *Pool) *cover {
+	v := &cover{pool: pool, features: make([][]int32, pool.Size), boost: slices.Repeat([]float64{1}, pool.Size), power: countPower}
+	if pool.Budgeted {
+		v.power = budgetPower
 	}
-	power := budgetPower
-	if j.TokenBudget == nil {
-		power = countPower
-	}
-	index := trait.NewIndex(j.Description)
-	for _, c := range j.open {
-		v.features[c.Index] = index.Add(c.shown)
-		v.price[c.Index] = math.Pow(float64(c.Tokens), power)
+	index := trait.NewIndex(pool.Description)
+	for _, c := range pool.Open {
+		v.features[c.Index] = index.Add(&c.Case)
 	}
 	v.traits = index.Traits
 	for i, t := range v.traits {
-		share := float64(index.Counts[i]) / float64(len(j.open)+1)
+		share := float64(index.Counts[i]) / float64(len(pool.Open)+1)
 		v.worth = append(v.worth, t.Weight()*math.Pow(1-share, rarity))
 	}
 
 	ids := map[string]int32{}
-	for _, c := range j.open {
-		for _, label := range slices.Compact(slices.Sorted(slices.Values(c.covers))) {
+	for _, c := range pool.Open {
+		for _, label := range slices.Compact(slices.Sorted(slices.Values(c.Covers))) {
 			if _, known := ids[label]; !known {
 				ids[label] = int32(len(v.worth))
 				v.labels, v.worth = append(v.labels, label), append(v.worth, labelWorth)
@@ -71,7 +75,7 @@ func newCover(j *job) *cover {
 }
 
 // gain is what a case adds per token, given what each feature is still worth.
-func (v *cover) gain(c *candidate, worth []float64) float64 {
+func (v *cover) gain(c *Candidate, worth []float64, s *Selection) float64 {
 	var traits, labels float64
 	for _, f := range v.features[c.Index] {
 		if int(f) < len(v.traits) {
@@ -80,72 +84,79 @@ func (v *cover) gain(c *candidate, worth []float64) float64 {
 			labels += worth[f]
 		}
 	}
-	return (labels + traits*v.boost[c.Index]) / v.price[c.Index]
+	return (labels + traits*v.boost[c.Index]) / math.Pow(float64(s.Tokens(c)), v.power)
 }
 
-func (v *cover) show(c *candidate, worth []float64) {
+func (v *cover) show(c *Candidate, worth []float64) {
 	for _, f := range v.features[c.Index] {
 		if int(f) < len(v.traits) {
-			worth[f] = max(worth[f]*fade, v.worth[f]*faded)
+			worth[f] = max(worth[f]*decay, v.worth[f]*minWorth)
 		} else {
 			worth[f] = 0
 		}
 	}
 }
 
-// pick returns the pinned cases and then the greedy choice for the room. Gains
-// only fall, so a case's last one bounds it, and few are computed again.
-func (v *cover) pick(left room) []*candidate {
-	worth, chosen := slices.Clone(v.worth), slices.Clone(v.j.pinned)
-	for _, c := range chosen {
+// fill makes the greedy choice. A gain falls unless its case gets cheaper, so its
+// last value bounds it, and few are computed again.
+func (v *cover) fill(s *Selection) {
+	worth := slices.Clone(v.worth)
+	for _, c := range s.Chosen {
 		v.show(c, worth)
 	}
-	queue := make(bids, 0, len(v.j.open))
-	for _, c := range v.j.open {
-		if !c.pinned && left.fits(c) {
-			queue = append(queue, bid{c, v.gain(c, worth), len(chosen)})
+	queue := make(gainHeap, 0, len(v.pool.Open))
+	for _, c := range v.pool.Open {
+		if s.Fits(c) {
+			queue = append(queue, queued{c, v.gain(c, worth, s), len(s.Chosen)})
 		}
 	}
 	heap.Init(&queue)
-	for len(queue) > 0 && left.examples > 0 {
+	for len(queue) > 0 && s.left.examples > 0 {
 		top := &queue[0]
-		if top.after < len(chosen) && left.fits(top.candidate) {
-			top.gain, top.after = v.gain(top.candidate, worth), len(chosen)
+		best := top.Candidate
+		if !s.Fits(best) {
+			heap.Pop(&queue)
+			continue
+		}
+		if top.picks < len(s.Chosen) {
+			top.gain, top.picks = v.gain(best, worth, s), len(s.Chosen)
 			heap.Fix(&queue, 0)
 			continue
 		}
-		if left.take(top.candidate) {
-			chosen = append(chosen, top.candidate)
-			v.show(top.candidate, worth)
+		cheaper := s.cheapenedBy(best)
+		s.Take(best)
+		v.show(best, worth)
+		for _, c := range cheaper {
+			if s.Fits(c) {
+				heap.Push(&queue, queued{c, v.gain(c, worth, s), len(s.Chosen)})
+			}
 		}
-		heap.Pop(&queue)
 	}
-	return chosen
 }
 
-// choose is a chooser. It scores a chosen case by its gain at its turn, and any
-// other by what it would add to the finished prompt.
-func (v *cover) choose(left room) []*candidate {
-	chosen, worth := v.pick(left), slices.Clone(v.worth)
-	for _, c := range v.j.open {
-		c.Score, c.Adds = nil, nil
-	}
-	for _, c := range chosen {
-		c.setScore(v.gain(c, worth))
-		c.Adds = v.news(c, worth)
+// Pick scores a chosen case by its gain at its turn, and any other by what it
+// would add to the finished prompt.
+func (v *cover) Pick(pool *Pool, s *Selection) Verdicts {
+	v.fill(s)
+	verdicts := Verdicts{Scores: make([]*float64, pool.Size), Adds: make(map[int][]string, len(s.Chosen))}
+	gains, worth, replay := make([]float64, pool.Size), slices.Clone(v.worth), pool.newSelection(room{})
+	for _, c := range s.Chosen {
+		gains[c.Index], verdicts.Adds[c.Index] = v.gain(c, worth, replay), v.reasons(c, worth)
 		v.show(c, worth)
+		replay.add(c)
 	}
-	for _, c := range v.j.open {
-		if c.Score == nil {
-			c.setScore(v.gain(c, worth))
+	for _, c := range pool.Open {
+		if !s.Has(c) {
+			gains[c.Index] = v.gain(c, worth, s)
 		}
+		verdicts.Scores[c.Index] = &gains[c.Index]
 	}
-	return chosen
+	return verdicts
 }
 
-// news names all of a case's labels that no case before it has, and the
+// reasons names all of a case's labels that no case before it has, and the
 // weightiest of its traits.
-func (v *cover) news(c *candidate, worth []float64) []string {
+func (v *cover) reasons(c *Candidate, worth []float64) []string {
 	fresh := slices.DeleteFunc(slices.Clone(v.features[c.Index]), func(f int32) bool { return worth[f] < v.worth[f] })
 	slices.SortStableFunc(fresh, func(a, b int32) int { return cmp.Compare(v.worth[b], v.worth[a]) })
 	var labels []string
@@ -161,52 +172,48 @@ func (v *cover) news(c *candidate, worth []float64) []string {
 }
 
 // shortlist returns up to n cases that are not pinned: those that coverage
-// would choose for the room, and then those that it would add with more.
-func (v *cover) shortlist(left room, n int) []*candidate {
-	pinned := len(v.j.pinned)
-	if left.examples == 0 {
-		return nil
-	}
-	list := v.pick(room{left.tokens, min(left.examples, n)})[pinned:]
-	for _, c := range v.pick(room{math.MaxInt, n})[pinned:] {
-		if len(list) < n && left.fits(c) && !slices.Contains(list, c) {
-			list = append(list, c)
-		}
-	}
-	return list
+// would choose for the pool's room, and then those that it would add with more.
+func (v *cover) shortlist(n int) []*Candidate {
+	pool := v.pool
+	fitting := pool.withPinned(pool.room)
+	s := pool.withPinned(room{pool.room.tokens, min(pool.room.examples, n)})
+	v.fill(s)
+	s.left = room{cost{math.MaxInt32, math.MaxInt32}, n - len(s.Chosen) + len(pool.pinned)}
+	v.fill(s)
+	return slices.DeleteFunc(s.Chosen, func(c *Candidate) bool { return !fitting.Fits(c) })
 }
 
 // byPromise returns the open cases in the order to score them in when time may
 // run out: a varied few first, and the rest by their worth alone.
-func (v *cover) byPromise() []*candidate {
+func (v *cover) byPromise() []*Candidate {
 	const varied = 32
-	promise := make([]float64, len(v.j.cases))
-	for _, c := range v.j.open {
-		promise[c.Index] = v.gain(c, v.worth)
+	promise, nothing := make([]float64, v.pool.Size), v.pool.newSelection(room{})
+	for _, c := range v.pool.Open {
+		promise[c.Index] = v.gain(c, v.worth, nothing)
 	}
-	first := v.shortlist(v.j.room, varied)
-	rest := slices.DeleteFunc(slices.Clone(v.j.open), func(c *candidate) bool { return slices.Contains(first, c) })
-	slices.SortStableFunc(rest, func(a, b *candidate) int { return cmp.Compare(promise[b.Index], promise[a.Index]) })
+	first := v.shortlist(varied)
+	rest := slices.DeleteFunc(slices.Clone(v.pool.Open), func(c *Candidate) bool { return slices.Contains(first, c) })
+	slices.SortStableFunc(rest, func(a, b *Candidate) int { return cmp.Compare(promise[b.Index], promise[a.Index]) })
 	return append(first, rest...)
 }
 
-// bid is a case's gain as it was after some number of picks.
-type bid struct {
-	*candidate
+// queued is a case's gain as it was after some number of picks.
+type queued struct {
+	*Candidate
 	gain  float64
-	after int
+	picks int
 }
 
-// bids is a heap: the highest gain first, and then the lowest index.
-type bids []bid
+// gainHeap has the highest gain first, and then the lowest index.
+type gainHeap []queued
 
-func (b bids) Len() int      { return len(b) }
-func (b bids) Swap(i, k int) { b[i], b[k] = b[k], b[i] }
-func (b bids) Less(i, k int) bool {
-	return b[i].gain > b[k].gain || b[i].gain == b[k].gain && b[i].Index < b[k].Index
+func (h gainHeap) Len() int      { return len(h) }
+func (h gainHeap) Swap(i, k int) { h[i], h[k] = h[k], h[i] }
+func (h gainHeap) Less(i, k int) bool {
+	return h[i].gain > h[k].gain || h[i].gain == h[k].gain && h[i].Index < h[k].Index
 }
-func (b *bids) Push(x any) { *b = append(*b, x.(bid)) }
-func (b *bids) Pop() any {
-	*b = (*b)[:len(*b)-1]
+func (h *gainHeap) Push(x any) { *h = append(*h, x.(queued)) }
+func (h *gainHeap) Pop() any {
+	*h = (*h)[:len(*h)-1]
 	return nil
 }

@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"math/rand/v2"
-	"slices"
 
 	"exemplar/internal/model"
+	"exemplar/internal/model/tokenizer"
 )
 
-// Network predicts, from the states of one pool's one-example prompts, the
-// perplexity of the solution after each.
+// Network predicts, from the states of one pool's one-example prompts, a number
+// for each that is lower for a better example.
 type Network interface {
 	Predict(states [][]float32) []float64
 }
@@ -24,43 +23,78 @@ type Networks interface {
 
 // Engine ranks requests. It is safe for concurrent use.
 type Engine struct {
-	cache    *model.Cache
-	networks Networks
+	cache      *model.Cache
+	networks   Networks
+	tokenizers *tokenizer.Catalog
 }
 
-// New returns an Engine. With nil networks it refuses the mlp ranker.
+// New returns an Engine that counts in the built-in tokenizers. With nil
+// networks it refuses the mlp ranker.
 func New(cache *model.Cache, networks Networks) *Engine {
-	return &Engine{cache: cache, networks: networks}
+	return &Engine{cache: cache, networks: networks, tokenizers: tokenizer.NewCatalog()}
+}
+
+// WithTokenizers returns an Engine that counts in those of the catalog.
+func (e *Engine) WithTokenizers(catalog *tokenizer.Catalog) *Engine {
+	return &Engine{cache: e.cache, networks: e.networks, tokenizers: catalog}
 }
 
 // Rank answers a request. Its own errors are *InvalidError and
 // *ImpossibleError; any other is the model's or the context's.
 func (e *Engine) Rank(ctx context.Context, req Request) (*Result, error) {
-	if err := CheckRanker(req.Ranker); err != nil {
+	if err := req.check(); err != nil {
 		return nil, err
 	}
 	req.Ranker = cmp.Or(req.Ranker, Default)
-	switch {
-	case req.TokenBudget != nil && *req.TokenBudget < 0:
-		return nil, invalid("token_budget", "must not be negative")
-	case req.MaxExamples != nil && *req.MaxExamples < 0:
-		return nil, invalid("max_examples", "must not be negative")
+	view := e.cache.View(req.Tenant)
+	counter, err := e.tokenizers.Find(req.BudgetTokenizer, view)
+	if err != nil {
+		return nil, invalid("budget_tokenizer", "%v", err)
 	}
-	j := &job{Request: req, model: e.cache.View(req.Tenant), networks: e.networks, examplesPerSequence: 1}
-	if err := j.read(); err != nil {
+	suite, err := read(req)
+	if err != nil {
 		return nil, err
 	}
+	scorer := &scorer{model: view, builder: suite.builder, deadline: req.Deadline}
 
-	result, err := j.run(ctx)
-	if cut := cutBy(ctx, err); cut != "" && !j.needsModel() {
-		// The tokenizer is out of reach. No token is shorter than a byte, so
-		// counting bytes keeps the budget, and what does not fit then is unknown.
-		j.countBytes, j.degraded = true, cut
-		if result, retryErr := j.run(ctx); retryErr == nil {
-			return result, nil
+	result, err := run(ctx, req, suite, beforeDeadline{counter, req.Deadline}, e.ranker(req, scorer))
+	if cut := cutBy(ctx, err); cut != "" && req.Ranker != Free && req.Ranker != MLP {
+		// The tokenizer is out of reach, and so is the model.
+		if estimate, estimateErr := run(ctx, req, suite, byteCounter{}, e.ranker(req, nil)); estimateErr == nil {
+			result, err = estimate, nil
+			result.markEstimated(cut)
 		}
 	}
-	return result, err
+	if err == nil && req.Explain && result.Degraded == "" {
+		result.Degraded, err = scorer.explain(ctx, suite, result)
+	}
+	if err != nil {
+		return nil, err
+	}
+	result.Model, result.ModelTime = view.Info().Name, scorer.elapsed
+	result.ScoredTokens, result.CachedExamples = scorer.usage()
+	return result, nil
+}
+
+// run takes a suite through the stages that follow reading it.
+func run(ctx context.Context, req Request, suite *suite, counter Counter, ranker Ranker) (*Result, error) {
+	pool, err := measure(ctx, req, suite, counter)
+	if err != nil {
+		return nil, err
+	}
+	scores := Scores{Picker: byScore{}}
+	if len(pool.Open) > 0 && (pool.room.examples > 0 || len(pool.pinned) > 0) {
+		if scores, err = ranker.Score(ctx, pool); err != nil {
+			return nil, err
+		}
+	}
+	picked, err := pick(ctx, pool, scores.Picker, counter)
+	if err != nil {
+		return nil, err
+	}
+	result := report(suite, pool, scores, picked)
+	result.Ranker = req.Ranker
+	return result, nil
 }
 
 // cutBy says whether err is one that a request can outlive, and as what.
@@ -74,100 +108,4 @@ func cutBy(ctx context.Context, err error) string {
 		return CutByDeadline
 	}
 	return ""
-}
-
-func (j *job) needsModel() bool { return j.Ranker == Free || j.Ranker == MLP }
-
-func (j *job) run(ctx context.Context) (*Result, error) {
-	if err := j.measure(ctx); err != nil {
-		return nil, err
-	}
-	choose, err := j.chooser(ctx)
-	if err != nil {
-		return nil, err
-	}
-	result, err := j.fill(ctx, choose)
-	if err != nil {
-		return nil, err
-	}
-	result.ScoredTokens, result.CachedExamples = j.model.Usage()
-	result.CachedExamples *= j.examplesPerSequence
-	ranked := j.ranked()
-	if j.Explain && j.degraded == "" {
-		if err := j.explain(ctx, ranked); err != nil {
-			return nil, err
-		}
-	}
-	result.Ranking = make([]Entry, len(ranked))
-	for i, c := range ranked {
-		result.Ranking[i] = c.Entry
-	}
-	result.Ranker, result.Model = j.Ranker, j.model.Info().Name
-	result.Degraded, result.ModelTime = j.degraded, j.modelTime
-	return result, nil
-}
-
-// chooser does the ranker's scoring, and returns its way of filling a prompt.
-func (j *job) chooser(ctx context.Context) (chooser, error) {
-	if j.room.examples == 0 && len(j.pinned) == 0 || len(j.open) == 0 {
-		return j.inOrder, nil
-	}
-	var err error
-	switch j.Ranker {
-	case Coverage:
-		return newCover(j).choose, nil
-	case Hybrid:
-		return j.hybrid(ctx)
-	case Free:
-		err = j.free(ctx)
-	case MLP:
-		err = j.mlp(ctx)
-	case Shortest:
-		for _, c := range j.open {
-			c.setScore(-float64(c.Tokens))
-		}
-	case Random:
-		draws := rand.New(rand.NewPCG(uint64(j.Seed), 0))
-		for _, c := range j.open {
-			c.setScore(draws.Float64())
-		}
-	}
-	return j.inOrder, err
-}
-
-// inOrder takes the best cases first, and skips any that does not fit.
-func (j *job) inOrder(left room) []*candidate {
-	chosen := slices.Clone(j.pinned)
-	for _, c := range slices.SortedStableFunc(slices.Values(j.open), better) {
-		if !c.pinned && left.take(c) {
-			chosen = append(chosen, c)
-		}
-	}
-	return chosen
-}
-
-// better orders by score and then by index. Cases with no score come last, and
-// keep their order.
-func better(a, b *candidate) int {
-	switch {
-	case a.Score != nil && b.Score != nil:
-		return cmp.Or(cmp.Compare(*b.Score, *a.Score), cmp.Compare(a.Index, b.Index))
-	case a.Score != nil:
-		return -1
-	case b.Score != nil:
-		return 1
-	}
-	return 0
-}
-
-// ranked returns every case, best first, and those that were ruled out last.
-func (j *job) ranked() []*candidate {
-	ranked := append(make([]*candidate, 0, len(j.cases)), j.open...)
-	slices.SortStableFunc(ranked, better)
-	for i := range j.cases {
-		if c := &j.cases[i]; !c.open {
-			ranked = append(ranked, c)
-		}
-	}
-	return ranked
 }

@@ -16,6 +16,7 @@ import (
 	"exemplar/internal/model/modeltest"
 	"exemplar/internal/prompt"
 	"exemplar/internal/rank"
+	"exemplar/internal/testcase"
 )
 
 var openModel = sync.OnceValues(func() (*embedded.Scorer, error) { return embedded.Open(context.Background(), "", nil) })
@@ -45,8 +46,15 @@ func engineOn(src model.Source) *rank.Engine {
 func request(ranker string, texts ...string) rank.Request {
 	req := rank.Request{Spec: prompt.Spec{Description: "Sum the list.", Signature: "def f(xs):"}, Ranker: ranker}
 	for _, text := range texts {
-		req.Examples = append(req.Examples, rank.Example{Example: prompt.Example{Text: text}})
+		req.Examples = append(req.Examples, testcase.Example{Text: text})
 	}
+	return req
+}
+
+// six is a request for six examples.
+func six(ranker string, texts ...string) rank.Request {
+	req := request(ranker, texts...)
+	req.MaxExamples = new(6)
 	return req
 }
 
@@ -76,15 +84,15 @@ func TestFreeScoresAreTheReferencePerplexities(t *testing.T) {
 	pool, e := modeltest.Reference(t)[0], engineOn(realModel(t))
 	req := rank.Request{Spec: prompt.Spec{Description: pool.Request.Description, Signature: pool.Request.Signature}, Ranker: rank.Free}
 	for _, example := range pool.Request.Examples {
-		req.Examples = append(req.Examples, rank.Example{Example: prompt.Example{Input: example.Input, Output: example.Output}})
+		req.Examples = append(req.Examples, testcase.Example{Input: example.Input, Output: example.Output})
 	}
 	all := req.Examples
 	req.Examples = all[1:]
 	mustRank(t, e, req)
 
-	req.Examples = all
+	req.Examples, req.MaxExamples = all, new(6)
 	result := mustRank(t, e, req)
-	require.Len(t, result.Selected, rank.DefaultMaxExamples)
+	require.Len(t, result.Selected, 6)
 	for i, entry := range result.Ranking {
 		assert.InDelta(t, math.Log(pool.Expected[entry.Index].Perplexity), math.Log(*entry.Score), modeltest.Tolerance)
 		if i < len(result.Selected) {
@@ -99,7 +107,7 @@ func TestMLPPutsTheLowestPredictionFirst(t *testing.T) {
 	src, req := realModel(t), request(rank.MLP, numbered(3)...)
 	result := mustRank(t, engineOn(src), req)
 	req.Ranker, req.Examples = rank.Given, req.Examples[result.Selected[0]:][:1]
-	tokens, err := src.Tokenize(t.Context(), []string{mustRank(t, engineOn(src), req).Prompt})
+	tokens, err := src.Tokenize(t.Context(), []string{mustRank(t, engineOn(src), req).Prompt + "\n"})
 	require.NoError(t, err)
 	states, err := src.Embed(t.Context(), tokens)
 	require.NoError(t, err)
@@ -160,8 +168,8 @@ func TestSetRankersSpreadTheirPicks(t *testing.T) {
 
 func TestHybridPaysForAShortlistOnly(t *testing.T) {
 	e := engineOn(realModel(t))
-	small, large := mustRank(t, e, request("", numbered(20)...)), mustRank(t, e, request("", numbered(2000)...))
-	assert.Equal(t, rank.Hybrid, large.Ranker)
+	small, large := mustRank(t, e, six(rank.Hybrid, numbered(20)...)), mustRank(t, e, six(rank.Hybrid, numbered(2000)...))
+	assert.Zero(t, mustRank(t, e, request(rank.Hybrid, numbered(100)...)).ScoredTokens, "a pool that fits whole needs no model")
 	assert.Less(t, large.ScoredTokens, 2*small.ScoredTokens)
 }
 
@@ -195,6 +203,7 @@ func (r recording) Logprobs(ctx context.Context, seqs []model.Sequence) ([][]flo
 func TestHybridAsksAboutResultsInOnePrompt(t *testing.T) {
 	var asked []model.Sequence
 	e, req := engineOn(recording{realModel(t), &asked}), request(rank.Hybrid, `f(['\n']) == 'é😀'`, "f([]) == 10", "f([3]) > 0")
+	req.MaxExamples = new(2)
 	mustRank(t, e, req)
 	require.Len(t, asked, 1)
 	spelled, err := realModel(t).Spell(t.Context(), asked[0].Tokens)

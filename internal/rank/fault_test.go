@@ -57,12 +57,12 @@ func (f faulty) Logprobs(ctx context.Context, seqs []model.Sequence) ([][]float3
 func TestDeadlineScoresThePromisingCasesFirst(t *testing.T) {
 	src := faulty{instant: instant{realModel(t)}, perToken: time.Millisecond}
 	synctest.Test(t, func(t *testing.T) {
-		req := request(rank.Free, append(numbered(200), "f([-5, 5]) == 0")...)
+		req := six(rank.Free, append(numbered(200), "f([-5, 5]) == 0")...)
 		req.Deadline = time.Now().Add(500 * time.Millisecond)
 		result := mustRank(t, engineOn(src), req)
 		assert.False(t, time.Now().After(req.Deadline))
 		assert.Equal(t, rank.CutByDeadline, result.Degraded)
-		assert.Len(t, result.Selected, rank.DefaultMaxExamples)
+		assert.Len(t, result.Selected, 6)
 		assert.NotEqual(t, rank.Unscored, statuses(result)[200])
 		assert.NotNil(t, result.Ranking[15].Score, "most of the time went into scores")
 		assert.Equal(t, rank.Unscored, result.Ranking[200].Status)
@@ -75,31 +75,33 @@ func TestDeadlineScoresThePromisingCasesFirst(t *testing.T) {
 func TestHungModel(t *testing.T) {
 	src := faulty{instant: instant{realModel(t)}, perToken: time.Hour}
 	synctest.Test(t, func(t *testing.T) {
-		e, req := engineOn(src), request(rank.Hybrid, numbered(20)...)
-		assert.Equal(t, rank.CutByOutage, mustRank(t, e, req).Degraded)
+		e, req := engineOn(src), six(rank.Hybrid, numbered(20)...)
+		start := time.Now()
+		assert.Equal(t, rank.CutByDeadline, mustRank(t, e, req).Degraded)
+		assert.Less(t, time.Since(start), 500*time.Millisecond)
 		for _, req.Ranker = range []string{rank.Hybrid, rank.Free} {
-			req.Deadline = time.Now().Add(time.Second)
+			req.Deadline = time.Now().Add(200 * time.Millisecond)
 			result := mustRank(t, e, req)
 			assert.Equal(t, req.Deadline, time.Now())
 			assert.Equal(t, rank.CutByDeadline, result.Degraded)
-			assert.Len(t, result.Selected, rank.DefaultMaxExamples)
+			assert.Len(t, result.Selected, 6)
 		}
 
-		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 		defer cancel()
-		_, err := e.Rank(ctx, request(rank.Hybrid, numbered(20)...))
+		_, err := e.Rank(ctx, six(rank.Hybrid, numbered(20)...))
 		assert.ErrorIs(t, err, context.DeadlineExceeded, "a caller that has gone gets no answer")
 	})
 }
 
 func TestModelDown(t *testing.T) {
 	up := instant{realModel(t)}
-	want := mustRank(t, engineOn(up), request(rank.Coverage, numbered(20)...))
+	want := mustRank(t, engineOn(up), six(rank.Coverage, numbered(20)...))
 	e := engineOn(faulty{instant: up, checkErr: model.ErrNotReady})
-	got := mustRank(t, e, request(rank.Hybrid, numbered(20)...))
+	got := mustRank(t, e, six(rank.Hybrid, numbered(20)...))
 	assert.Equal(t, rank.CutByOutage, got.Degraded)
 	assert.Equal(t, want.Ranking, got.Ranking)
-	assert.Empty(t, mustRank(t, e, request(rank.Coverage, numbered(20)...)).Degraded)
+	assert.Empty(t, mustRank(t, e, six(rank.Coverage, numbered(20)...)).Degraded)
 	assert.Empty(t, mustRank(t, e, request(rank.Free)).Selected, "no examples need no model")
 	for _, ranker := range []string{rank.Free, rank.MLP} {
 		_, err := e.Rank(t.Context(), request(ranker, numbered(20)...))
@@ -109,7 +111,7 @@ func TestModelDown(t *testing.T) {
 
 func TestTokenizerDownKeepsTheBudget(t *testing.T) {
 	e := engineOn(faulty{instant: instant{realModel(t)}, checkErr: model.ErrUpstream, tokensErr: model.ErrUpstream})
-	req := request(rank.Hybrid, numbered(20)...)
+	req := six(rank.Hybrid, numbered(20)...)
 	req.TokenBudget = new(100)
 	result := mustRank(t, e, req)
 	assert.Equal(t, rank.CutByOutage, result.Degraded)
@@ -132,7 +134,7 @@ func TestShortContext(t *testing.T) {
 	req := request(rank.Hybrid, texts...)
 	req.Description = strings.Repeat("Sum the list. ", 20)
 	result := mustRank(t, e, req)
-	require.Equal(t, []rank.Status{rank.Selected, rank.Selected, rank.TooLong}, statuses(result))
+	require.Equal(t, []rank.Status{rank.Selected, rank.Selected, rank.Selected}, statuses(result), "the scorer's context does not bind the prompt")
 	req.Ranker = rank.Free
 	_, err := e.Rank(t.Context(), req)
 	require.ErrorContains(t, err, "the model reads at most 40")

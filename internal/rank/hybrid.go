@@ -5,7 +5,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"exemplar/internal/model"
@@ -15,33 +14,27 @@ import (
 const (
 	// The model reads at most this many cases, of this many tokens in all.
 	shortlistSize, shortlistTokens = 12, 384
-	// sway bounds the model's say: the most surprising case of the shortlist
-	// gains about this share of its worth, and the least loses as much. On the
-	// training problems a larger one ruled out fewer wrong programs.
-	sway = 0.05
-	// patience is how long hybrid waits for a model that neither answers nor fails.
-	patience = 20 * time.Second
+	// surpriseWeight bounds the model's say: the most surprising case of the
+	// shortlist gains about this share of its worth, and the least loses as much.
+	surpriseWeight = 0.05
+	// patience is how long hybrid waits for the model.
+	patience = 450 * time.Millisecond
 )
 
 // hybrid is coverage, leaning to the shortlisted cases whose results the model
 // would not have guessed. Without the model it is coverage alone.
-func (j *job) hybrid(ctx context.Context) (chooser, error) {
-	cover := newCover(j)
-	if j.countBytes {
-		return cover.choose, nil
+type hybrid struct{ *scorer }
+
+func (r hybrid) Score(ctx context.Context, pool *Pool) (Scores, error) {
+	cover := newCover(pool)
+	scores := Scores{Picker: cover}
+	if pool.FitsWhole() {
+		return scores, nil
 	}
-	due, late := time.Now().Add(patience), CutByOutage
-	if !j.Deadline.IsZero() && j.Deadline.Before(due) {
-		due, late = j.Deadline, CutByDeadline
-	}
-	scoring, cancel := context.WithDeadline(ctx, due)
-	defer cancel()
-	shortlist, surprises, err := j.surprises(scoring, cover.shortlist(j.room, shortlistSize))
-	switch j.degraded = cutBy(ctx, err); {
-	case j.degraded == CutByDeadline:
-		j.degraded = late
-	case j.degraded == "" && err != nil:
-		return nil, err
+	shortlist, surprises, err := r.surprises(ctx, cover.shortlist(shortlistSize))
+	scores.Degraded = cutBy(ctx, err)
+	if err != nil && scores.Degraded == "" {
+		return Scores{}, err
 	}
 
 	// Only the order of the surprises counts, so any model's scale will do.
@@ -50,46 +43,59 @@ func (j *job) hybrid(ctx context.Context) (chooser, error) {
 		for _, other := range surprises {
 			lead += cmp.Compare(own, other)
 		}
-		cover.boost[shortlist[i].Index] = math.Exp(sway * float64(lead) / float64(len(surprises)))
+		cover.boost[shortlist[i].Index] *= math.Exp(surpriseWeight * float64(lead) / float64(len(surprises)))
 	}
-	return cover.choose, nil
+	return scores, nil
 }
 
 // surprises shows the model one prompt with as many of the cases as it has room
 // for. It returns those, and the nats of each one's result given the cases
 // before it. The description is paid for once, on any model source.
-func (j *job) surprises(ctx context.Context, cases []*candidate) (read []*candidate, nats []float64, err error) {
-	if len(cases) == 0 {
+func (r hybrid) surprises(ctx context.Context, cases []*Candidate) (read []*Candidate, nats []float64, err error) {
+	left := shortlistTokens
+	for _, c := range cases {
+		if c.Tokens <= left {
+			read, left = append(read, c), left-c.Tokens
+		}
+	}
+	if len(read) == 0 {
 		return nil, nil, nil
 	}
-	defer func(start time.Time) { j.modelTime += time.Since(start) }(time.Now())
-	info, err := j.model.Check(ctx)
+	defer r.timed(time.Now())
+	if !r.deadline.IsZero() {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, r.deadline)
+		defer cancel()
+	}
+	info, err := r.model.Check(ctx) // a command loads its model here
 	if err != nil {
 		return nil, nil, err
 	}
-	left := room{min(shortlistTokens, info.Context-j.frame), len(cases)}
-	if read = slices.DeleteFunc(cases, func(c *candidate) bool { return !left.take(c) }); len(read) == 0 {
-		return nil, nil, nil
-	}
-	tokens, err := j.model.Tokenize(ctx, []string{j.render(read...)})
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+
+	text, spans := r.builder.Scored(casesOf(read)...)
+	tokens, err := r.model.Tokenize(ctx, []string{text})
 	if err != nil || len(tokens[0]) > info.Context {
 		return nil, nil, err
 	}
-	spelled, err := j.model.Spell(ctx, tokens[0])
+	spelled, err := r.model.Spell(ctx, tokens[0])
 	if err != nil {
 		return nil, nil, err
 	}
-
-	owners := j.resultOwners(read, spelled)
+	owners := resultOwners(spelled, len(text), spans)
 	seq := model.Sequence{Tokens: tokens[0], From: 1, Skip: make([]bool, len(owners))}
 	for i, owner := range owners {
 		seq.Skip[i] = owner < 0
 	}
-	logprobs, err := j.model.Logprobs(ctx, []model.Sequence{seq})
+	logprobs, err := r.model.Logprobs(ctx, []model.Sequence{seq})
 	if err != nil {
 		return nil, nil, err
 	}
-	j.examplesPerSequence, nats = len(read), make([]float64, len(read))
+	if scored, _ := r.model.Usage(); scored == 0 {
+		r.cachedBeside = len(read) - 1
+	}
+	nats = make([]float64, len(read))
 	for i, owner := range owners[1:] {
 		if owner >= 0 {
 			nats[owner] -= float64(logprobs[0][i])
@@ -98,23 +104,15 @@ func (j *job) surprises(ctx context.Context, cases []*candidate) (read []*candid
 	return read, nats, nil
 }
 
-// resultOwners returns, for each token of the prompt that shows the cases, the
-// case in which it starts after the input, or -1. Places are counted in bytes
-// from the prompt's end, since some tokenizers add to its start.
-func (j *job) resultOwners(cases []*candidate, spelled []string) []int {
-	_, tail := j.builder.Frame()
-	owners := slices.Repeat([]int{-1}, len(spelled))
-	token, start, lineEnd := len(spelled), 0, len(tail)
-	for i, c := range slices.Backward(cases) {
-		line, input := j.builder.Line(c.shown), j.builder.Line(prompt.Case{Text: c.shown.Input})
-		result := strings.TrimPrefix(line, strings.TrimSuffix(input, "\n"))
-		for token > 0 && start+len(spelled[token-1]) <= lineEnd+len(result) {
-			token--
-			if start += len(spelled[token]); start > lineEnd {
-				owners[token] = i
-			}
-		}
-		lineEnd += len(line)
+// resultOwners returns, for each token of a prompt of some size, the first case whose
+// result or line end it overlaps, or -1. Places count from the prompt's end, since
+// some tokenizers add to its start.
+func resultOwners(spelled []string, size int, spans []prompt.Span) []int {
+	owners := make([]int, len(spelled))
+	start := size
+	for i, token := range slices.Backward(spelled) {
+		start -= len(token)
+		owners[i] = slices.IndexFunc(spans, func(s prompt.Span) bool { return s.Result < start+len(token) && start <= s.End })
 	}
 	return owners
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"exemplar/internal/prompt"
+	"exemplar/internal/testcase"
 )
 
 // The rankers, by the names that requests use.
@@ -25,9 +26,9 @@ const (
 // Default is the ranker of a request that names none.
 const Default = Hybrid
 
-// DefaultMaxExamples caps a request that sets neither limit. The paper's gains
-// level off here.
-const DefaultMaxExamples = 6
+// DefaultExampleBudget caps the examples of a request that sets no limit, in
+// tokens. Most real suites fit in it whole.
+const DefaultExampleBudget = 2048
 
 // Rankers lists every ranker's name.
 func Rankers() []string {
@@ -45,12 +46,14 @@ func CheckRanker(name string) error {
 // Request asks for one prompt.
 type Request struct {
 	prompt.Spec
-	Examples []Example
+	Examples []testcase.Example
 	// Ranker is Default when empty.
 	Ranker string
-	// TokenBudget caps the whole prompt and MaxExamples the count. Nil is no
-	// cap, and zero is zero.
-	TokenBudget, MaxExamples *int
+	// TokenBudget caps the whole prompt, ExampleBudget its examples alone and
+	// MaxExamples their count. Nil is no cap, and zero is zero.
+	TokenBudget, ExampleBudget, MaxExamples *int
+	// BudgetTokenizer names what tokens are counted in, and is the scorer's when empty.
+	BudgetTokenizer string
 	// Deadline is when the result is due, however much has been scored. The
 	// zero time is no deadline.
 	Deadline time.Time
@@ -62,15 +65,13 @@ type Request struct {
 	Tenant string
 }
 
-// Example is one test case of the pool.
-type Example struct {
-	prompt.Example
-	// ID is the caller's own name for the case.
-	ID string
-	// Pinned cases go into the prompt first.
-	Pinned bool
-	// Covers holds the caller's labels, which set rankers cover first.
-	Covers []string
+func (r *Request) check() error {
+	for field, limit := range map[string]*int{"token_budget": r.TokenBudget, "example_budget": r.ExampleBudget, "max_examples": r.MaxExamples} {
+		if limit != nil && *limit < 0 {
+			return invalid(field, "must not be negative")
+		}
+	}
+	return CheckRanker(r.Ranker)
 }
 
 // InvalidError reports a request that is malformed.

@@ -1,6 +1,10 @@
 package rank
 
-import "time"
+import (
+	"time"
+
+	"exemplar/internal/testcase"
+)
 
 // Status says what became of an example.
 type Status string
@@ -28,14 +32,17 @@ const (
 // Result is a prompt and the reasons for it.
 type Result struct {
 	Ranker, Model string
-	Prompt        string
-	// PromptTokens is exact, unless the result is Degraded and the tokenizer
-	// was out of reach. Then it is an upper bound.
-	PromptTokens int
+	// Block is the prompt's examples alone, unescaped and unindented.
+	Prompt, Block string
+	// PromptTokens and ExampleTokens are the lengths of those two. They are upper
+	// bounds if the result is Degraded and the tokenizer was out of reach.
+	PromptTokens, ExampleTokens int
 	// Selected lists request indices in the prompt's order.
 	Selected []int
 	// Ranking has every example once, best first.
 	Ranking []Entry
+	// Warnings are sentences on what a caller should know. They quote no case.
+	Warnings []string
 	// Degraded is CutByDeadline or CutByOutage, and empty for a complete result.
 	Degraded string
 	// ScoredTokens went to the model; CachedExamples did not have to.
@@ -48,9 +55,13 @@ type Result struct {
 type Entry struct {
 	Index    int
 	ID, Text string
+	Origin   testcase.Origin
+	// Failed and Gave are the example's.
+	Failed bool
+	Gave   string
 	// Score is higher for a better example, and nil where none was computed.
 	Score *float64
-	// Tokens is what showing the example adds to the prompt.
+	// Tokens is what showing the example alone would take of the budget, with its set-up.
 	Tokens int
 	Status Status
 	// Adds names what a selected example shows that those before it do not.

@@ -18,8 +18,8 @@ import (
 	"exemplar/internal/model/embedded"
 	"exemplar/internal/problem"
 	"exemplar/internal/prompt"
-	"exemplar/internal/rank"
 	"exemplar/internal/store"
+	"exemplar/internal/testcase"
 	"exemplar/internal/train"
 )
 
@@ -177,7 +177,7 @@ func problems(n int) []problem.Problem {
 			Solution: fmt.Sprintf("    return x + %d\n", i),
 		}
 		for x := range 2 {
-			p.Pool = append(p.Pool, rank.Example{Example: prompt.Example{Args: fmt.Appendf(nil, "[%d]", x), Expected: fmt.Append(nil, x+i)}})
+			p.Pool = append(p.Pool, testcase.Example{Args: fmt.Appendf(nil, "[%d]", x), Expected: fmt.Append(nil, x+i)})
 		}
 		if problem.SplitOf(p.ID) != problem.Test {
 			all = append(all, p)

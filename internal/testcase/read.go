@@ -26,7 +26,7 @@ func (r *Reader) Read(e Example) (Case, error) {
 	if err := check(&e); err != nil {
 		return Case{}, err
 	}
-	c := Case{Title: strings.Join(strings.Fields(e.Title), " "), Origin: e.Origin}
+	c := Case{Title: strings.Join(strings.Fields(e.Title), " "), Origin: e.Origin, Failed: e.Failed, Gave: e.Gave}
 	if err := r.writeJSON(&e); err != nil {
 		return Case{}, err
 	}

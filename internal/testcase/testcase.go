@@ -2,7 +2,11 @@
 // form that everything else reads, and when two are the same or in conflict.
 package testcase
 
-import "exemplar/internal/lang"
+import (
+	"slices"
+
+	"exemplar/internal/lang"
+)
 
 // Example is a case as a caller or a file gives it, in one of three forms: Text,
 // Input with Output, or Args with Expected. Raises may stand in for Output or Expected.
@@ -77,6 +81,9 @@ type Case struct {
 	// Oversize is set where the case is longer than MaxBytes. It then has only its Text and Key.
 	Oversize bool
 	Origin   Origin
+	// Failed and Gave are the Example's.
+	Failed bool
+	Gave   string
 
 	// Input with Output or Raises is the source of the two sides. All are empty
 	// where Text is not a plain equation.
@@ -93,6 +100,26 @@ type Case struct {
 	// InputKey and ResultKey are empty unless the case could contradict another.
 	// Cases with one InputKey and different ResultKeys do.
 	InputKey, ResultKey string
+}
+
+// IsError reports whether the case shows only how the function fails.
+func (c *Case) IsError() bool { return c.Raises != "" || c.Result.Wrapper == "Err" }
+
+// Prune frees all but the outermost of the case's values.
+func (c *Case) Prune() {
+	const maxArguments = 8
+	c.Result.Items, c.Result.Receiver = nil, nil
+	c.Calls = slices.Clone(c.Calls[:min(len(c.Calls), 1)])
+	for i := range c.Calls {
+		call := &c.Calls[i]
+		call.Items = slices.Clone(call.Items[:min(len(call.Items), maxArguments)])
+		for k := range call.Items {
+			call.Items[k].Items, call.Items[k].Receiver = nil, nil
+		}
+		if call.Receiver != nil {
+			call.Receiver.Items, call.Receiver.Receiver = nil, nil
+		}
+	}
 }
 
 // Conflicts reports whether no function could satisfy both cases.

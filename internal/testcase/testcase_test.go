@@ -233,7 +233,6 @@ func BenchmarkCase(b *testing.B) {
 	}
 }
 
-// literals are also compiled, by the tests under the toolchains tag.
 var literals = []struct{ language, signature, args, expected, want string }{
 	{"javascript", "function f(a, b)", `[{"__proto__":null,"k":[1.0]},"it's"]`, "true", `f({["__proto__"]: null, "k": [1.0]}, "it's") == true`},
 	{"go", "func f(a, b [][]int, c ...rune) (n float64, err error)", `[[[1],[]],null,"'",7]`, "2", `f([][]int{{1}, {}}, nil, '\'', 7) == 2.0`},

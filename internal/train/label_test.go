@@ -15,7 +15,7 @@ import (
 	"exemplar/internal/model/embedded"
 	"exemplar/internal/problem"
 	"exemplar/internal/prompt"
-	"exemplar/internal/rank"
+	"exemplar/internal/testcase"
 )
 
 var defaultModel = sync.OnceValues(func() (*embedded.Scorer, error) {
@@ -49,7 +49,7 @@ func (w *watched) Logprobs(ctx context.Context, seqs []model.Sequence) ([][]floa
 func secretNumber(cases ...string) problem.Problem {
 	p := problem.Problem{ID: "secret", Spec: prompt.Spec{Description: "Return the code.", Signature: "def f(x):"}, Solution: "    return 48213\n"}
 	for _, text := range cases {
-		p.Pool = append(p.Pool, rank.Example{Example: prompt.Example{Text: text}})
+		p.Pool = append(p.Pool, testcase.Example{Text: text})
 	}
 	return p
 }

@@ -20,7 +20,7 @@ import (
 
 	"exemplar/api"
 	"exemplar/internal/app/apptest"
-	"exemplar/internal/prompt"
+	"exemplar/internal/lang"
 	"exemplar/internal/rank"
 	"exemplar/internal/web"
 )
@@ -70,7 +70,7 @@ func TestPage(t *testing.T) {
 
 func sample(p tab) {
 	assert.Equal(p, rank.Rankers(), p.texts("#rankers label"))
-	assert.Equal(p, prompt.Languages(), evaluate[[]string](p, `[...document.getElementById("language").options].map(o => o.value)`))
+	assert.Equal(p, lang.Names(), evaluate[[]string](p, `[...document.getElementById("language").options].map(o => o.value)`))
 	p.look("empty")
 	p.press("Load the sample")
 	p.await(".prompt", "def shorten")

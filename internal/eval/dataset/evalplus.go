@@ -7,7 +7,7 @@ import (
 
 	"exemplar/internal/problem"
 	"exemplar/internal/prompt"
-	"exemplar/internal/rank"
+	"exemplar/internal/testcase"
 )
 
 // prepare runs an EvalPlus row's reference for the outputs of its pool.
@@ -33,7 +33,7 @@ func (r row) prepare(ctx context.Context, s *Set) (problem.Problem, error) {
 		Pool: examples(out.Pool), Human: examples(out.Human), Tolerance: out.Tolerance,
 	}
 	for _, call := range out.Judged {
-		p.Judged = append(p.Judged, prompt.Case{Input: call})
+		p.Judged = append(p.Judged, testcase.Case{Input: call})
 	}
 	if out.HasHead {
 		p.Spec.Signature = strings.TrimLeft(before, "\n") + head
@@ -42,8 +42,8 @@ func (r row) prepare(ctx context.Context, s *Set) (problem.Problem, error) {
 	return p.SolvedBy(out.Source), nil
 }
 
-func examples(pairs [][2]string) []rank.Example {
-	all := make([]rank.Example, len(pairs))
+func examples(pairs [][2]string) []testcase.Example {
+	all := make([]testcase.Example, len(pairs))
 	for i, pair := range pairs {
 		all[i].Input, all[i].Output = pair[0], pair[1]
 	}

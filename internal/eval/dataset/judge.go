@@ -10,7 +10,7 @@ import (
 
 	"exemplar/internal/eval/dataset/sandbox"
 	"exemplar/internal/problem"
-	"exemplar/internal/prompt"
+	"exemplar/internal/testcase"
 )
 
 // job is what python/judge.py and python/mutants.py take.
@@ -30,7 +30,7 @@ type job struct {
 // that must be true or run to its end.
 type jobCase struct{ Input, Output, Raises, Text string }
 
-func newJob(p problem.Problem, cases []prompt.Case) (job, error) {
+func newJob(p problem.Problem, cases []testcase.Case) (job, error) {
 	head, _, err := p.Head()
 	j := job{ID: p.ID, Tolerance: p.Tolerance, Head: head, GivenLines: strings.Count(head, "\n")}
 	if p.Solution != "" {
@@ -43,7 +43,7 @@ func newJob(p problem.Problem, cases []prompt.Case) (job, error) {
 }
 
 // judge maps each case that the program fails to what it gave.
-func (s *Set) judge(ctx context.Context, p problem.Problem, cases []prompt.Case, program string, firstOnly bool) (map[int]string, error) {
+func (s *Set) judge(ctx context.Context, p problem.Problem, cases []testcase.Case, program string, firstOnly bool) (map[int]string, error) {
 	j, err := newJob(p, cases)
 	if err != nil {
 		return nil, err

@@ -17,8 +17,7 @@ import (
 
 	"exemplar/internal/eval/dataset/sandbox"
 	"exemplar/internal/problem"
-	"exemplar/internal/prompt"
-	"exemplar/internal/rank"
+	"exemplar/internal/testcase"
 )
 
 const samples = "testdata/evalplus.jsonl"
@@ -31,7 +30,7 @@ func loadSamples(t *testing.T) (clamp, shared, halve problem.Problem) {
 	return problems[0], problems[1], problems[2]
 }
 
-func texts(examples []rank.Example) (all []string) {
+func texts(examples []testcase.Example) (all []string) {
 	for _, e := range examples {
 		all = append(all, e.Input+" == "+e.Output)
 	}
@@ -45,7 +44,7 @@ func TestLoadsEvalPlusRows(t *testing.T) {
 	assert.Equal(t, "import math\n\n\ndef limit() -> int:\n    return 5 + 5\n\n\ndef clamp(n: int) -> int:", clamp.Spec.Signature)
 	assert.Equal(t, "    if n > limit():\n        return limit()\n    return n\n", clamp.Solution)
 	assert.Equal(t, []string{"clamp(3) == 3", "clamp(11) == 10"}, texts(clamp.Human))
-	assert.Contains(t, clamp.Judged, prompt.Case{Input: "clamp(1" + strings.Repeat("0", 500) + ")"}, "too long to show")
+	assert.Contains(t, clamp.Judged, testcase.Case{Input: "clamp(1" + strings.Repeat("0", 500) + ")"}, "too long to show")
 
 	assert.Equal(t, "import operator\n\n\ndef shared(a, b):", shared.Spec.Signature, "helpers stay out of the prompt")
 	assert.Equal(t, []string{"shared((1, 2), (2, 3)) == [2]"}, texts(shared.Human))

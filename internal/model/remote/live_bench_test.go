@@ -19,6 +19,7 @@ import (
 	"exemplar/internal/model/remote"
 	"exemplar/internal/prompt"
 	"exemplar/internal/rank"
+	"exemplar/internal/testcase"
 )
 
 var (
@@ -47,11 +48,11 @@ func coldPool(b *testing.B, round int) (rank.Request, []string) {
 			}
 			numbers, totals = append(numbers, fmt.Sprint(n)), append(totals, fmt.Sprint(total))
 		}
-		example := prompt.Example{Text: fmt.Sprintf("running_total_%d([%s], %d) == [%s]",
+		example := testcase.Example{Text: fmt.Sprintf("running_total_%d([%s], %d) == [%s]",
 			round, strings.Join(numbers, ", "), 100+i, strings.Join(totals, ", "))}
 		c, err := builder.Case(example)
 		require.NoError(b, err)
-		req.Examples, prompts = append(req.Examples, rank.Example{Example: example}), append(prompts, builder.Render(c))
+		req.Examples, prompts = append(req.Examples, example), append(prompts, builder.Render(c))
 	}
 	return req, prompts
 }

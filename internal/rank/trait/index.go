@@ -8,7 +8,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"exemplar/internal/prompt"
+	"exemplar/internal/testcase"
 )
 
 const (
@@ -33,7 +33,6 @@ type Index struct {
 	// boundaries are the whole numbers that the description names.
 	boundaries []int32
 
-	parser  parser
 	cases   int32
 	outcome outcome
 	found   []int32
@@ -52,24 +51,22 @@ func NewIndex(description string) *Index {
 }
 
 // Add returns the numbers of a case's traits, once each.
-func (x *Index) Add(c prompt.Case) []int32 {
+func (x *Index) Add(c *testcase.Case) []int32 {
 	x.cases++
 	x.found = x.found[:0]
-	x.parser.reset()
 
-	call, out := c.Input, value{text: c.Raises}
+	out := value{text: c.Raises}
 	switch {
 	case c.Input == "":
-		call = c.Text
 		x.outcome = anyOutcome
 		x.wording(result, c.Text)
 	case c.Raises == "":
-		out = x.parser.parse(c.Output)
+		out = valueOf(&c.Result)
 	}
-	in := x.parser.parse(call)
-	args := []value{in}
-	if in.kind == list || in.kind == mapping {
-		args = in.items[:min(len(in.items), maxArguments)]
+	var args []value
+	if len(c.Calls) > 0 {
+		args = valueOf(&c.Calls[0]).items
+		args = args[:min(len(args), maxArguments)]
 	}
 
 	if c.Input != "" {

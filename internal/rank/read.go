@@ -1,0 +1,136 @@
+package rank
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"exemplar/internal/prompt"
+	"exemplar/internal/testcase"
+)
+
+// maxParsedBytes bounds the text whose values are kept as trees, which can take
+// fifty times as much. A pool's later cases keep only their outermost values.
+const maxParsedBytes = 1 << 20
+
+// suite is a request's cases, read and compared with each other.
+type suite struct {
+	builder     *prompt.Builder
+	description string
+	cases       []Candidate
+}
+
+// Candidate is a case that may be picked.
+type Candidate struct {
+	testcase.Case
+	// Index is its place in the request.
+	Index int
+	// Covers holds the caller's labels, with those of its duplicates.
+	Covers []string
+	Pinned bool
+	// Tokens is what showing it alone would take of the budget.
+	Tokens int
+
+	id string
+	// standing is Duplicate or Conflict for a case that the others rule out.
+	standing Status
+	// own is what it costs besides the Pool's shared pieces, which shared indexes.
+	own    cost
+	shared []int32
+}
+
+// read is the first stage.
+func read(req Request) (*suite, error) {
+	builder, err := prompt.New(req.Spec)
+	if err != nil {
+		return nil, asInvalid("", err)
+	}
+	s := &suite{builder: builder, description: req.Description, cases: make([]Candidate, len(req.Examples))}
+	parsed := 0
+	for i, e := range req.Examples {
+		c, err := builder.Case(e)
+		if err != nil {
+			return nil, asInvalid(placeOf(i, e.Origin), err)
+		}
+		parsed += len(c.Text)
+		if parsed > maxParsedBytes {
+			c.Prune()
+		}
+		s.cases[i] = Candidate{Case: c, Index: i, Covers: slices.Clip(e.Covers), Pinned: e.Pinned, id: e.ID}
+	}
+	s.reconcile()
+	return s, nil
+}
+
+// placeOf names a case as its caller knows it.
+func placeOf(index int, origin testcase.Origin) string {
+	if origin.Path != "" {
+		return fmt.Sprintf("%s:%d", origin.Path, origin.Line)
+	}
+	return fmt.Sprintf("examples[%d]", index)
+}
+
+func asInvalid(within string, err error) error {
+	if cause, ok := errors.AsType[*testcase.Error](err); ok {
+		field := within + "." + cause.Field
+		if within == "" || cause.Field == "" {
+			field = within + cause.Field
+		}
+		return &InvalidError{Field: field, Reason: cause.Reason}
+	}
+	return err
+}
+
+// reconcile marks duplicates and conflicts. Of equal cases the first pinned one
+// stands for all, or else the first, and it inherits their labels and failures.
+func (s *suite) reconcile() {
+	standsFor := make(map[string]*Candidate, len(s.cases))
+	firstWithInput := make(map[string]*Candidate, len(s.cases))
+	contested := map[string]bool{}
+	for i := range s.cases {
+		c := &s.cases[i]
+		if first := standsFor[c.Key]; first == nil || c.Pinned && !first.Pinned {
+			standsFor[c.Key] = c
+		}
+		if first := firstWithInput[c.InputKey]; first == nil {
+			firstWithInput[c.InputKey] = c
+		} else if c.Conflicts(&first.Case) {
+			contested[c.InputKey] = true
+		}
+	}
+	for i := range s.cases {
+		c := &s.cases[i]
+		switch first := standsFor[c.Key]; {
+		case contested[c.InputKey] && !first.Pinned:
+			c.standing = Conflict
+		case first != c:
+			c.standing, c.Pinned = Duplicate, false
+			first.Covers = append(first.Covers, c.Covers...)
+			if c.Failed && !first.Failed {
+				first.Failed, first.Gave = true, c.Gave
+			}
+		}
+	}
+}
+
+// placesOf lists the first few of some cases.
+func placesOf(cases []*Candidate) string {
+	const most = 6
+	var places []string
+	for _, c := range cases[:min(len(cases), most)] {
+		places = append(places, placeOf(c.Index, c.Origin))
+	}
+	if len(cases) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(places, ", "), len(cases)-most)
+	}
+	return strings.Join(places, ", ")
+}
+
+func casesOf(candidates []*Candidate) []testcase.Case {
+	cases := make([]testcase.Case, len(candidates))
+	for i, c := range candidates {
+		cases[i] = c.Case
+	}
+	return cases
+}
