@@ -124,11 +124,15 @@ type Case struct {
 	// Expected The result as a JSON value. Here null is a value, and differs from absent.
 	Expected json.RawMessage `json:"expected,omitzero"`
 
+	// Failed True if the last attempt failed the case, or else what that attempt gave.
+	Failed Failed `json:"failed,omitempty,omitzero"`
+
 	// ID Your own name for the case; the reply repeats it.
 	ID string `json:"id,omitzero"`
 
 	// Input The call, as source text.
-	Input string `json:"input,omitzero"`
+	Input  string  `json:"input,omitzero"`
+	Origin *Origin `json:"origin,omitempty"`
 
 	// Output Its result, as source text.
 	Output string `json:"output,omitzero"`
@@ -139,16 +143,29 @@ type Case struct {
 	// Raises The name of the exception that the call raises.
 	Raises string `json:"raises,omitzero"`
 
+	// Setup The definitions that the case needs, such as fixtures and constants, in order. One that several chosen cases share is shown once.
+	Setup []string `json:"setup,omitzero"`
+
 	// Text Source text, such as `f(1) == 2`.
 	Text string `json:"text,omitzero"`
+
+	// Title The name of the test.
+	Title string `json:"title,omitzero"`
+
+	// Whole Shows `text` exactly as written, even if it is one assertion.
+	Whole bool `json:"whole,omitzero"`
 }
 
 // Entry defines model for Entry.
 type Entry struct {
 	// Adds What a selected example shows that those before it do not (`coverage` and `hybrid`).
-	Adds  []string `json:"adds,omitempty,omitzero"`
-	ID    string   `json:"id,omitempty,omitzero"`
-	Index int      `json:"index"`
+	Adds []string `json:"adds,omitempty,omitzero"`
+
+	// Failed True if the last attempt failed the case, or else what that attempt gave.
+	Failed Failed  `json:"failed,omitempty,omitzero"`
+	ID     string  `json:"id,omitempty,omitzero"`
+	Index  int     `json:"index"`
+	Origin *Origin `json:"origin,omitempty"`
 
 	// Score Higher is better; null where none was computed. For `free` it is the perplexity of the prompt that shows this example alone.
 	Score *float64 `json:"score"`
@@ -159,10 +176,10 @@ type Entry struct {
 	// Surprise With `explain`, a selected example token by token.
 	Surprise []Piece `json:"surprise,omitempty,omitzero"`
 
-	// Text The example as the prompt shows it, before escaping.
+	// Text The example in the `calls` layout, without its set-up and before escaping.
 	Text string `json:"text"`
 
-	// Tokens The length of `text`.
+	// Tokens What the example alone would take of the budget, with its set-up.
 	Tokens int `json:"tokens"`
 }
 
@@ -183,6 +200,9 @@ type Estimate struct {
 // Example One test case, as source text or as an object.
 type Example = Case
 
+// Failed True if the last attempt failed the case, or else what that attempt gave.
+type Failed = Outcome
+
 // Feedback defines model for Feedback.
 type Feedback struct {
 	// Passed Whether the generated code passed your checks.
@@ -190,6 +210,14 @@ type Feedback struct {
 
 	// Solution Correct code, as it would follow the prompt. Runs that have one can train a network.
 	Solution string `json:"solution,omitzero"`
+}
+
+// File defines model for File.
+type File struct {
+	Content string `json:"content"`
+
+	// Path Only a name
+	Path string `json:"path"`
 }
 
 // Health defines model for Health.
@@ -231,6 +259,20 @@ type ModelList struct {
 	Models []Model `json:"models"`
 }
 
+// Origin Where in a file a case was read.
+type Origin struct {
+	// Kind `assertion`, `row`, `test` (kept whole) or `doctest`.
+	Kind string `json:"kind"`
+	Line int    `json:"line"`
+	Path string `json:"path"`
+
+	// Test The name of the test.
+	Test string `json:"test,omitempty,omitzero"`
+
+	// TestLine The line that declares the test.
+	TestLine int `json:"test_line,omitempty,omitzero"`
+}
+
 // Piece defines model for Piece.
 type Piece struct {
 	// Nats The negative logprob of the text.
@@ -251,24 +293,42 @@ type Problem struct {
 
 // RankRequest An optional field that is null counts as absent.
 type RankRequest struct {
+	// BudgetTokenizer What every budget and count is in: `o200k_base`, `cl100k_base`, a name that the operator registered, or by default the scorer's tokenizer.
+	//
+	//
+	// Example: o200k_base
+	BudgetTokenizer string `json:"budget_tokenizer,omitzero"`
+
 	// DeadlineMs When the reply is due, counted from the request's arrival. What has not been scored by then is left out, and `complete` is false.
 	DeadlineMs *int `json:"deadline_ms"`
 
-	// Description What the function should do.
-	Description string `json:"description"`
+	// Description What the function should do. It is required unless there are `files` or a `function`.
+	Description string `json:"description,omitzero"`
 
-	// Examples The pool. The default limit is 10,000.
-	Examples []Example `json:"examples"`
+	// ExampleBudget Caps `examples_block`. With none of the three caps it is 2,048.
+	ExampleBudget *int `json:"example_budget"`
+
+	// Examples The pool, which is required unless there are `files`. The default limit is 10,000, with theirs.
+	Examples []Example `json:"examples,omitzero"`
 
 	// Explain Adds `surprise` to the selected examples, at the cost of scoring them.
 	Explain bool `json:"explain,omitzero"`
+
+	// Files Sources, tests, tables and manifests. The cases in them add to `examples`.
+	Files []File `json:"files,omitzero"`
+
+	// Function `name` or `Type.method`. It need not exist yet. Without it and without a signature, every test in the files is a case.
+	Function string `json:"function,omitzero"`
 
 	// Language `python` (the default), `javascript`, `typescript`, `go`, `java` or `rust`.
 	//
 	// Example: python
 	Language string `json:"language,omitzero"`
 
-	// MaxExamples Caps the count. With neither cap it is 6. Zero means zero.
+	// Layout `calls` shows one case after another. `table` names the function once and groups equal results.
+	Layout string `json:"layout,omitzero"`
+
+	// MaxExamples Caps the count. Zero means zero.
 	MaxExamples *int `json:"max_examples"`
 
 	// Ranker `hybrid`, `coverage`, `free`, `mlp`, `random`, `shortest` or `given`. Without it the operator's traffic split decides, or else it is `hybrid`.
@@ -277,11 +337,20 @@ type RankRequest struct {
 	// Example: hybrid
 	Ranker string `json:"ranker,omitzero"`
 
+	// Report The report of a test run on the last attempt, as JUnit XML or the output of `go test -json`.
+	Report *string `json:"report"`
+
+	// RetryOf The run that led to the last attempt.
+	RetryOf *openapi_types.UUID `json:"retry_of"`
+
 	// Seed Orders the `random` ranker.
 	Seed int64 `json:"seed,omitzero"`
 
 	// Signature The function's first line. Examples with `args` call it by its name.
 	Signature string `json:"signature,omitzero"`
+
+	// Source The path of the file that defines `function`. It gives `description`, `signature` and `language` their defaults. The function's body is never shown.
+	Source string `json:"source,omitzero"`
 
 	// Store False keeps nothing, and the reply has no `run_id`.
 	Store *bool `json:"store"`
@@ -289,7 +358,7 @@ type RankRequest struct {
 	// Template `docstring` (the default), `chat`, or your own text around the examples.
 	Template TemplateChoice `json:"template,omitempty,omitzero"`
 
-	// TokenBudget Caps the whole prompt, counted by the model's tokenizer.
+	// TokenBudget Caps the whole prompt.
 	TokenBudget *int `json:"token_budget"`
 }
 
@@ -300,8 +369,14 @@ type RankResponse struct {
 
 	// Degraded Why the reply is not complete. Absent when it is.
 	Degraded RankResponseDegraded `json:"degraded,omitempty,omitzero"`
-	Model    string               `json:"model"`
-	Prompt   string               `json:"prompt"`
+
+	// ExampleTokens The length of `examples_block`.
+	ExampleTokens int `json:"example_tokens"`
+
+	// ExamplesBlock The chosen cases alone, unescaped and unindented, for a prompt of your own.
+	ExamplesBlock string `json:"examples_block"`
+	Model         string `json:"model"`
+	Prompt        string `json:"prompt"`
 
 	// PromptTokens Exact, or an upper bound if the reply is degraded and the tokenizer was out of reach.
 	PromptTokens int    `json:"prompt_tokens"`
@@ -313,12 +388,18 @@ type RankResponse struct {
 	// RunID Absent when the run was not stored.
 	RunID openapi_types.UUID `json:"run_id,omitempty,omitzero"`
 
-	// Selected Indices into `examples`, in the prompt's order.
+	// Selected Indices into `examples` followed by the cases of `files`, in the prompt's order.
 	Selected []int `json:"selected"`
+
+	// Skipped Tests that name the function and gave no case, and files that could not be read.
+	Skipped []Skip `json:"skipped"`
 
 	// TimingsMs A stored run holds the timings from just before it was stored, so its `store` is zero.
 	TimingsMs Timings `json:"timings_ms"`
 	Usage     Usage   `json:"usage"`
+
+	// Warnings Sentences on what you should know, such as that cases conflict or that none fitted.
+	Warnings []string `json:"warnings"`
 }
 
 // RankResponseDegraded Why the reply is not complete. Absent when it is.
@@ -404,6 +485,14 @@ type RunSummary struct {
 
 	// Title The first 120 characters of the description.
 	Title string `json:"title"`
+}
+
+// Skip defines model for Skip.
+type Skip struct {
+	// Line Zero for a file as a whole.
+	Line   int    `json:"line"`
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
 }
 
 // SolvedProblem The same as one line of a file for `exemplar train`.

@@ -69,3 +69,30 @@ func (t *Template) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 
 // UnmarshalJSON is UnmarshalJSONFrom for encoding/json.
 func (t *Template) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, t) }
+
+// Outcome says that the last attempt failed a case. The zero value says that it did not.
+type Outcome struct {
+	Failed bool
+	// Gave is what the attempt gave, and empty where that is not known.
+	Gave string
+}
+
+// MarshalJSON writes what the attempt gave, or else whether it failed.
+func (f Outcome) MarshalJSON() ([]byte, error) {
+	if f.Gave != "" {
+		return json.Marshal(f.Gave)
+	}
+	return json.Marshal(f.Failed)
+}
+
+// UnmarshalJSONFrom reads a boolean or a string.
+func (f *Outcome) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	if dec.PeekKind() == '"' {
+		f.Failed = true
+		return json.UnmarshalDecode(dec, &f.Gave)
+	}
+	return json.UnmarshalDecode(dec, &f.Failed)
+}
+
+// UnmarshalJSON is UnmarshalJSONFrom for encoding/json.
+func (f *Outcome) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, f) }

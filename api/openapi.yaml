@@ -367,19 +367,37 @@ components:
       type: object
       description: An optional field that is null counts as absent.
       additionalProperties: false
-      required: [description, examples]
       properties:
+        files:
+          type: array
+          nullable: true
+          items: {$ref: "#/components/schemas/File"}
+          description: Sources, tests, tables and manifests. The cases in them add to `examples`.
+        source:
+          type: string
+          nullable: true
+          description: >
+            The path of the file that defines `function`. It gives `description`,
+            `signature` and `language` their defaults. The function's body is never shown.
+        function:
+          type: string
+          nullable: true
+          description: >
+            `name` or `Type.method`. It need not exist yet. Without it and without a
+            signature, every test in the files is a case.
         description:
           type: string
-          minLength: 1
-          description: What the function should do.
+          nullable: true
+          description: What the function should do. It is required unless there are `files` or a `function`.
         signature:
           type: string
           nullable: true
           description: The function's first line. Examples with `args` call it by its name.
         examples:
           type: array
-          description: The pool. The default limit is 10,000.
+          nullable: true
+          x-omitzero: true
+          description: The pool, which is required unless there are `files`. The default limit is 10,000, with theirs.
           items: {$ref: "#/components/schemas/Example"}
         ranker:
           type: string
@@ -394,19 +412,48 @@ components:
           nullable: true
           minimum: 0
           x-go-type-skip-optional-pointer: false
-          description: Caps the whole prompt, counted by the model's tokenizer.
+          description: Caps the whole prompt.
+        example_budget:
+          type: integer
+          nullable: true
+          minimum: 0
+          x-go-type-skip-optional-pointer: false
+          description: Caps `examples_block`. With none of the three caps it is 2,048.
+        budget_tokenizer:
+          type: string
+          nullable: true
+          example: o200k_base
+          description: >
+            What every budget and count is in: `o200k_base`, `cl100k_base`, a name that
+            the operator registered, or by default the scorer's tokenizer.
         max_examples:
           type: integer
           nullable: true
           minimum: 0
           x-go-type-skip-optional-pointer: false
-          description: Caps the count. With neither cap it is 6. Zero means zero.
+          description: Caps the count. Zero means zero.
         language:
           type: string
           nullable: true
           example: python
           description: "`python` (the default), `javascript`, `typescript`, `go`, `java` or `rust`."
         template: {$ref: "#/components/schemas/TemplateChoice"}
+        layout:
+          type: string
+          nullable: true
+          pattern: ^(calls|table)?$
+          description: "`calls` shows one case after another. `table` names the function once and groups equal results."
+        report:
+          type: string
+          nullable: true
+          x-go-type-skip-optional-pointer: false
+          description: The report of a test run on the last attempt, as JUnit XML or the output of `go test -json`.
+        retry_of:
+          type: string
+          format: uuid
+          nullable: true
+          x-go-type-skip-optional-pointer: false
+          description: The run that led to the last attempt.
         deadline_ms:
           type: integer
           nullable: true
@@ -431,6 +478,37 @@ components:
           default: true
           x-go-type-skip-optional-pointer: false
           description: False keeps nothing, and the reply has no `run_id`.
+    File:
+      type: object
+      additionalProperties: false
+      required: [path, content]
+      properties:
+        path: {type: string, minLength: 1, description: Only a name, whose extension gives the format. The service opens nothing.}
+        content: {type: string}
+    Origin:
+      type: object
+      description: Where in a file a case was read.
+      additionalProperties: false
+      required: [path, line, kind]
+      properties:
+        path: {type: string}
+        line: {type: integer}
+        kind: {type: string, description: "`assertion`, `row`, `test` (kept whole) or `doctest`."}
+        test: {type: string, description: The name of the test.}
+        test_line: {type: integer, description: The line that declares the test.}
+    Failed:
+      description: True if the last attempt failed the case, or else what that attempt gave.
+      x-go-type: Outcome
+      oneOf:
+        - {type: boolean, nullable: true}
+        - {type: string}
+    Skip:
+      type: object
+      required: [path, line, reason]
+      properties:
+        path: {type: string}
+        line: {type: integer, description: Zero for a file as a whole.}
+        reason: {type: string}
     TemplateChoice:
       description: "`docstring` (the default), `chat`, or your own text around the examples."
       x-go-type: Template
@@ -472,6 +550,19 @@ components:
           x-go-type: json.RawMessage
           description: The result as a JSON value. Here null is a value, and differs from absent.
         raises: {type: string, nullable: true, description: The name of the exception that the call raises.}
+        whole: {type: boolean, nullable: true, description: "Shows `text` exactly as written, even if it is one assertion."}
+        title: {type: string, nullable: true, description: The name of the test.}
+        setup:
+          type: array
+          nullable: true
+          items: {type: string}
+          description: >
+            The definitions that the case needs, such as fixtures and constants, in
+            order. One that several chosen cases share is shown once.
+        origin:
+          allOf: [{$ref: "#/components/schemas/Origin"}]
+          x-go-type-skip-optional-pointer: false
+        failed: {$ref: "#/components/schemas/Failed"}
         id: {type: string, nullable: true, description: Your own name for the case; the reply repeats it.}
         pinned: {type: boolean, nullable: true, description: Pinned cases go into the prompt first.}
         covers:
@@ -483,7 +574,7 @@ components:
             and `hybrid` cover these first. A request may hold 1,000,000 in all.
     RankResponse:
       type: object
-      required: [ranker, model, prompt, prompt_tokens, selected, complete, ranking, usage, timings_ms]
+      required: [ranker, model, prompt, prompt_tokens, examples_block, example_tokens, skipped, warnings, selected, complete, ranking, usage, timings_ms]
       properties:
         run_id: {type: string, format: uuid, description: Absent when the run was not stored.}
         ranker: {type: string}
@@ -492,10 +583,20 @@ components:
         prompt_tokens:
           type: integer
           description: Exact, or an upper bound if the reply is degraded and the tokenizer was out of reach.
+        examples_block: {type: string, description: "The chosen cases alone, unescaped and unindented, for a prompt of your own."}
+        example_tokens: {type: integer, description: The length of `examples_block`.}
+        skipped:
+          type: array
+          items: {$ref: "#/components/schemas/Skip"}
+          description: Tests that name the function and gave no case, and files that could not be read.
+        warnings:
+          type: array
+          items: {type: string}
+          description: Sentences on what you should know, such as that cases conflict or that none fitted.
         selected:
           type: array
           items: {type: integer}
-          description: Indices into `examples`, in the prompt's order.
+          description: Indices into `examples` followed by the cases of `files`, in the prompt's order.
         complete: {type: boolean, description: False when a deadline or an outage cut scoring short.}
         degraded:
           type: string
@@ -513,7 +614,11 @@ components:
       properties:
         index: {type: integer}
         id: {type: string}
-        text: {type: string, description: "The example as the prompt shows it, before escaping."}
+        text: {type: string, description: "The example in the `calls` layout, without its set-up and before escaping."}
+        origin:
+          allOf: [{$ref: "#/components/schemas/Origin"}]
+          x-go-type-skip-optional-pointer: false
+        failed: {$ref: "#/components/schemas/Failed"}
         score:
           type: number
           format: double
@@ -523,7 +628,7 @@ components:
           description: >
             Higher is better; null where none was computed. For `free` it is the
             perplexity of the prompt that shows this example alone.
-        tokens: {type: integer, description: The length of `text`.}
+        tokens: {type: integer, description: "What the example alone would take of the budget, with its set-up."}
         status:
           type: string
           enum: [selected, not_selected, duplicate, conflict, too_long, unscored]

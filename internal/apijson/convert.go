@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"exemplar/api"
+	"exemplar/internal/lang"
 	"exemplar/internal/prompt"
 	"exemplar/internal/rank"
 	"exemplar/internal/testcase"
@@ -26,15 +28,22 @@ func Request(in api.RankRequest, arrived time.Time) (rank.Request, error) {
 		Spec: prompt.Spec{
 			Description: in.Description,
 			Signature:   in.Signature,
+			Function:    in.Function,
 			Language:    in.Language,
+			Layout:      in.Layout,
 			Template:    in.Template.Name,
 		},
-		Examples:    make([]testcase.Example, len(in.Examples)),
-		Ranker:      in.Ranker,
-		TokenBudget: in.TokenBudget,
-		MaxExamples: in.MaxExamples,
-		Seed:        in.Seed,
-		Explain:     in.Explain,
+		Examples:        make([]testcase.Example, len(in.Examples)),
+		Ranker:          in.Ranker,
+		TokenBudget:     in.TokenBudget,
+		MaxExamples:     in.MaxExamples,
+		ExampleBudget:   in.ExampleBudget,
+		BudgetTokenizer: in.BudgetTokenizer,
+		Seed:            in.Seed,
+		Explain:         in.Explain,
+	}
+	if strings.TrimSpace(in.Description) == "" && in.Function == "" && in.Files == nil {
+		return rank.Request{}, invalid("description", "is empty; say what the function does, or name it in function")
 	}
 	if custom := in.Template.Custom; custom != nil {
 		out.Template, out.Before, out.After = "custom", custom.Before, custom.After
@@ -54,13 +63,40 @@ func Request(in api.RankRequest, arrived time.Time) (rank.Request, error) {
 		if field, reason := flaw(e); field != "" {
 			return rank.Request{}, invalid(fmt.Sprintf("examples[%d].%s", i, field), "%s", reason)
 		}
-		out.Examples[i] = testcase.Example{
-			Text: e.Text, Input: e.Input, Output: e.Output,
-			Args: e.Args, Expected: e.Expected, Raises: e.Raises,
-			ID: e.ID, Pinned: e.Pinned, Covers: e.Covers,
-		}
+		out.Examples[i] = example(e)
 	}
 	return out, nil
+}
+
+func example(e api.Example) testcase.Example {
+	out := testcase.Example{
+		Text: e.Text, Input: e.Input, Output: e.Output, Args: e.Args, Expected: e.Expected, Raises: e.Raises,
+		Whole: e.Whole, Title: e.Title, Setup: e.Setup,
+		ID: e.ID, Pinned: e.Pinned, Covers: e.Covers, Failed: e.Failed.Failed, Gave: e.Failed.Gave,
+	}
+	if o := e.Origin; o != nil {
+		out.Origin = testcase.Origin{Path: o.Path, Line: o.Line, Kind: testcase.OriginKind(o.Kind), Test: o.Test, TestLine: o.TestLine}
+	}
+	return out
+}
+
+// Example returns a case as a request would hold it.
+func Example(e testcase.Example) api.Example {
+	if e.Message != "" {
+		e.Raises += lang.Matching + e.Message
+	}
+	return api.Example{
+		Text: e.Text, Input: e.Input, Output: e.Output, Args: e.Args, Expected: e.Expected, Raises: e.Raises,
+		Whole: e.Whole, Title: e.Title, Setup: e.Setup, Origin: origin(e.Origin),
+		ID: e.ID, Pinned: e.Pinned, Covers: e.Covers, Failed: api.Outcome{Failed: e.Failed, Gave: e.Gave},
+	}
+}
+
+func origin(o testcase.Origin) *api.Origin {
+	if o.Path == "" {
+		return nil
+	}
+	return &api.Origin{Path: o.Path, Line: o.Line, Kind: string(o.Kind), Test: o.Test, TestLine: o.TestLine}
 }
 
 // flaw finds what the schema forbids and decoding lets through.
@@ -95,21 +131,26 @@ func deeper(value []byte, limit int) bool {
 // Response returns the reply for a result that took total, with no run id.
 func Response(res *rank.Result, total time.Duration) api.RankResponse {
 	out := api.RankResponse{
-		Ranker:       res.Ranker,
-		Model:        res.Model,
-		Prompt:       res.Prompt,
-		PromptTokens: res.PromptTokens,
-		Selected:     append([]int{}, res.Selected...),
-		Complete:     res.Degraded == "",
-		Degraded:     api.RankResponseDegraded(res.Degraded),
-		Ranking:      make([]api.Entry, len(res.Ranking)),
-		Usage:        api.Usage{ScoredTokens: res.ScoredTokens, CachedExamples: res.CachedExamples},
-		TimingsMs:    api.Timings{Total: Millis(total), Model: Millis(res.ModelTime)},
+		Ranker:        res.Ranker,
+		Model:         res.Model,
+		Prompt:        res.Prompt,
+		PromptTokens:  res.PromptTokens,
+		ExamplesBlock: res.Block,
+		ExampleTokens: res.ExampleTokens,
+		Skipped:       []api.Skip{},
+		Warnings:      append([]string{}, res.Warnings...),
+		Selected:      append([]int{}, res.Selected...),
+		Complete:      res.Degraded == "",
+		Degraded:      api.RankResponseDegraded(res.Degraded),
+		Ranking:       make([]api.Entry, len(res.Ranking)),
+		Usage:         api.Usage{ScoredTokens: res.ScoredTokens, CachedExamples: res.CachedExamples},
+		TimingsMs:     api.Timings{Total: Millis(total), Model: Millis(res.ModelTime)},
 	}
 	for i, e := range res.Ranking {
 		entry := api.Entry{
 			Index: e.Index, ID: e.ID, Text: e.Text, Score: e.Score,
 			Tokens: e.Tokens, Status: api.EntryStatus(e.Status), Adds: e.Adds,
+			Origin: origin(e.Origin), Failed: api.Outcome{Failed: e.Failed, Gave: e.Gave},
 		}
 		for _, p := range e.Surprise {
 			entry.Surprise = append(entry.Surprise, api.Piece{Text: p.Text, Nats: p.Nats})

@@ -24,7 +24,7 @@ const (
 	MaxPool = 10_000   // examples
 )
 
-// maxLabels caps the covers of a whole pool, each of which costs far more
+// maxLabels caps the covers and the set-up of a whole pool, each of which costs far more
 // memory than its bytes.
 const maxLabels = 1_000_000
 
@@ -51,8 +51,8 @@ func Decode(body []byte, maxPool int) (Decoded, error) {
 	if err := Unmarshal(body, &v); err != nil {
 		return Decoded{}, err
 	}
-	if v.Examples.end == 0 {
-		return Decoded{}, invalid("examples", "is required; send [] for a prompt with none")
+	if v.Examples.end == 0 && v.Files == nil {
+		return Decoded{}, invalid("examples", "is required unless there are files; send [] for a prompt with none")
 	}
 	v.RankRequest.Examples = v.Examples.cases
 	return Decoded{RankRequest: v.RankRequest, PoolStart: v.Examples.start, PoolEnd: v.Examples.end}, nil
@@ -82,8 +82,8 @@ func (p *pool) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 		if err := last.UnmarshalJSONFrom(dec); err != nil {
 			return err
 		}
-		if labels += len(last.Covers); labels > maxLabels {
-			return &TooLargeError{"examples", fmt.Sprintf("their covers hold more than %d labels in all; send fewer", maxLabels)}
+		if labels += len(last.Covers) + len(last.Setup); labels > maxLabels {
+			return &TooLargeError{"examples", fmt.Sprintf("their covers and setup hold more than %d items in all; send fewer", maxLabels)}
 		}
 	}
 	_, err := dec.ReadToken()
@@ -136,6 +136,10 @@ func expectation(e *json.SemanticError) string {
 	switch kind := e.GoType.Kind(); {
 	case e.JSONPointer.Parent() == "/examples", e.JSONPointer == "/template":
 		return "a string or an object"
+	case e.JSONPointer.LastToken() == "failed":
+		return "true, false or a string"
+	case e.JSONPointer == "/retry_of":
+		return "the run_id of an earlier reply"
 	case kind == reflect.String:
 		return "a string"
 	case kind == reflect.Bool:

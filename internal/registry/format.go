@@ -6,7 +6,7 @@ import (
 
 	"exemplar/internal/problem"
 	"exemplar/internal/prompt"
-	"exemplar/internal/rank"
+	"exemplar/internal/testcase"
 )
 
 // storedProblem is a problem that waits in the database to be labelled, as a
@@ -28,13 +28,13 @@ type storedCase struct {
 }
 
 // storeCase keeps what a prompt shows of a case.
-func storeCase(e rank.Example) (c storedCase) {
+func storeCase(e testcase.Example) (c storedCase) {
 	c.Example.Text, c.Example.Input, c.Example.Output, c.Example.Raises = e.Text, e.Input, e.Output, e.Raises
 	c.Example.Args, c.Example.Expected = e.Args, e.Expected
 	return c
 }
 
-func (c storedCase) example() (e rank.Example) {
+func (c storedCase) example() (e testcase.Example) {
 	e.Text, e.Input, e.Output, e.Raises = c.Example.Text, c.Example.Input, c.Example.Output, c.Example.Raises
 	e.Args, e.Expected = c.Example.Args, c.Example.Expected
 	return e

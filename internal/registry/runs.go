@@ -8,6 +8,7 @@ import (
 
 	"exemplar/internal/problem"
 	"exemplar/internal/rank"
+	"exemplar/internal/testcase"
 )
 
 // Runs are sampled to fit a training's limits, since nobody can edit them to.
@@ -121,6 +122,6 @@ func (s *RunSet) Problems() []problem.Problem {
 	return problems
 }
 
-func caseSize(e rank.Example) int {
+func caseSize(e testcase.Example) int {
 	return len(e.Text) + len(e.Input) + len(e.Output) + len(e.Args) + len(e.Expected) + len(e.Raises)
 }

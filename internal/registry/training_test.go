@@ -14,6 +14,7 @@ import (
 	"exemplar/internal/prompt"
 	"exemplar/internal/rank"
 	"exemplar/internal/store/storetest"
+	"exemplar/internal/testcase"
 	"exemplar/internal/train"
 )
 
@@ -93,7 +94,7 @@ func TestTrainingsThatCannotWorkAreRefusedUpFront(t *testing.T) {
 		"20500 examples in all":                changed(41, func(p *problem.Problem) { p.Pool = slices.Repeat(p.Pool, 250) }),
 		"bytes besides":                        changed(2, func(p *problem.Problem) { p.Solution = strings.Repeat("x", MaxProblemText) }),
 		"solution: is empty":                   changed(2, func(p *problem.Problem) { p.Solution = "\n" }),
-		"examples[1]":                          changed(2, func(p *problem.Problem) { p.Pool[1] = rank.Example{} }),
+		"examples[1]":                          changed(2, func(p *problem.Problem) { p.Pool[1] = testcase.Example{} }),
 	} {
 		_, err := r.Train(t.Context(), "a", training)
 		requireRefusal[*rank.InvalidError](t, err, want)
@@ -127,7 +128,7 @@ func runOf(description, solution string, numbers ...int) Run {
 	run := Run{Solution: solution}
 	run.Request.Spec = prompt.Spec{Description: description, Signature: "def f(x):", Template: "chat"}
 	for i, n := range numbers {
-		var e rank.Example
+		var e testcase.Example
 		e.Text = fmt.Sprintf("f(%d) > 0", max(n, -n))
 		run.Request.Examples = append(run.Request.Examples, e)
 		run.Shown = append(run.Shown, e.Text)

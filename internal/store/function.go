@@ -32,7 +32,7 @@ func (s subject) name() []byte {
 	if s.Function == "" && s.Signature != "" {
 		builder, err := prompt.New(prompt.Spec{Description: "-", Signature: s.Signature, Language: s.Language})
 		if err == nil {
-			s.Function = builder.Function()
+			s.Function = builder.Function().Name
 		}
 	}
 	return functionKey(s.Function)
