@@ -1,6 +1,9 @@
 package lang
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 func (l *Language) javaType(src string) valueType { return l.javaPart(src, false) }
 
@@ -22,8 +25,21 @@ func (l *Language) javaPart(src string, inner bool) valueType {
 		return part
 	})
 	t := valueType{nullable: strings.ToLower(name) != name}
+	class := name
 	name = strings.ToLower(name)
 	switch {
+	case len(parts) == 1 && name == "optional":
+		t.kind, t.open, t.end, t.parts, t.null = wrapper, "Optional.of(", ")", parts, "Optional.empty()"
+	case name == "optionalint" || name == "optionallong" || name == "optionaldouble":
+		t.kind, t.open, t.end, t.null = wrapper, class+".of(", ")", class+".empty()"
+		t.parts = []valueType{l.javaType(strings.TrimPrefix(name, "optional"))}
+	case len(parts) == 1 && slices.Contains([]string{"arraylist", "linkedlist", "arraydeque", "hashset", "linkedhashset", "treeset"}, name):
+		t.kind, t.open, t.end, t.parts = list, "new "+class+"<>(List.of(", "))", parts
+	case len(parts) == 2 && (name == "hashmap" || name == "treemap"):
+		t.kind, t.open, t.end, t.parts = dictionary, "new "+class+"<>(Map.of(", "))", parts
+		t.entry, t.most = [3]string{"", ", ", ""}, 10
+	case name == "biginteger" || name == "bigdecimal":
+		t.kind, t.open, t.end, t.quotesNumbers = str, "new "+class+"(", ")", true
 	case len(parts) == 1 && (name == "list" || name == "collection" || name == "iterable"):
 		t.kind, t.open, t.end, t.parts = list, "List.of(", ")", parts
 	case len(parts) == 1 && name == "set":
@@ -33,7 +49,7 @@ func (l *Language) javaPart(src string, inner bool) valueType {
 		t.entry, t.most = [3]string{"", ", ", ""}, 10
 	case name == "boolean":
 		t.kind = boolean
-	case name == "string":
+	case name == "string" || name == "charsequence":
 		t.kind = str
 	case name == "char" || name == "character":
 		t.kind, t.bits = character, 16

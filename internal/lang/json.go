@@ -2,12 +2,10 @@ package lang
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -41,32 +39,33 @@ func (l *Language) NewJSONWriter(f Function) *JSONWriter {
 
 // Call writes a call of the function, given a JSON array of its arguments.
 func (j *JSONWriter) Call(args []byte) (string, error) {
-	w := j.start(args)
-	if w.in.PeekKind() != '[' {
+	if jsontext.Value(args).Kind() != '[' {
 		return "", errors.New("must be an array with one value for each argument")
 	}
-	w.base = 1
-	return w.finish(w.items(&j.call))
+	call, err := j.lang.writeJSON(args, &j.call, 1)
+	if err != nil && j.lang.untyped {
+		untyped := listOf(j.call.open, j.call.end, anyValue)
+		return j.lang.writeJSON(args, &untyped, 1)
+	}
+	return call, err
 }
 
 // Result writes a value that the function returns.
 func (j *JSONWriter) Result(expected []byte) (string, error) {
-	w := j.start(expected)
-	return w.finish(w.value(&j.result))
-}
-
-func (j *JSONWriter) start(raw []byte) writer {
-	const growth, slack = 8, 1 << 10 // Rust's "".to_string() is five times its JSON
-	return writer{
-		lang: j.lang, in: jsontext.NewDecoder(bytes.NewBuffer(raw)),
-		out: make([]byte, 0, 2*len(raw)+len(j.call.open)), limit: growth*len(raw) + slack,
+	result, err := j.lang.writeJSON(expected, &j.result, 0)
+	if err != nil && j.lang.untyped {
+		return j.lang.writeJSON(expected, &anyValue, 0)
 	}
+	return result, err
 }
 
-// anything is Python's and JavaScript's dictionary. Its parts serve their lists too.
-var anything = valueType{
-	kind: dictionary, open: "{", end: "}", entry: [3]string{"", ": ", ""},
-	parts: []valueType{{kind: dynamic, nullable: true}, {kind: dynamic, nullable: true}},
+func (l *Language) writeJSON(raw []byte, t *valueType, base int) (string, error) {
+	const growth, slack = 8, 1 << 10 // Rust's "".to_string() is five times its JSON
+	w := writer{
+		lang: l, in: jsontext.NewDecoder(bytes.NewBuffer(raw)), base: base,
+		out: make([]byte, 0, 2*len(raw)+len(t.open)), limit: growth*len(raw) + slack,
+	}
+	return w.finish(w.value(t))
 }
 
 var errNotJSON = errors.New("is not valid JSON")
@@ -91,6 +90,8 @@ func (w *writer) misfit(what string) error {
 func (w *writer) value(t *valueType) error {
 	kind := w.in.PeekKind()
 	switch {
+	case t.kind == union && kind != 'n':
+		return w.alternative(t, kind)
 	case t.kind == wrapper && (kind != 'n' || !t.nullable):
 		w.out = append(w.out, t.open...)
 		err := w.value(&t.parts[0])
@@ -112,12 +113,12 @@ func (w *writer) value(t *valueType) error {
 		return err
 	}
 	switch {
-	case kind == '"':
+	case kind == '"', kind == '0' && t.quotesNumbers:
 		return w.text(token.String(), t)
 	case kind == '0':
 		return w.number(token.String(), t)
 	case kind == 'n' && t.nullable:
-		w.out = append(w.out, w.lang.Null...)
+		w.out = append(w.out, cmp.Or(t.null, w.lang.Null)...)
 	case kind == 'n':
 		return w.misfit("a null")
 	case !t.takes(boolean):
@@ -128,6 +129,18 @@ func (w *writer) value(t *valueType) error {
 		w.out = append(w.out, w.lang.False...)
 	}
 	return nil
+}
+
+// alternative writes a value of a union. Where several parts could take it, none is imposed.
+func (w *writer) alternative(t *valueType, kind jsontext.Kind) error {
+	switch found := t.alternatives(kind); len(found) {
+	case 0:
+		return w.misfit("a value")
+	case 1:
+		return w.value(found[0])
+	default:
+		return w.value(&anyValue)
+	}
 }
 
 func (t *valueType) takes(scalar typeKind) bool {
@@ -142,6 +155,7 @@ func (w *writer) items(t *valueType) error {
 	if w.in.StackDepth()-w.base > MaxDepth {
 		return fmt.Errorf("is nested more than %d deep", MaxDepth)
 	}
+	start := len(w.out)
 	w.out = append(w.out, t.open...)
 	n := 0
 	for ; w.in.PeekKind() != ']' && w.in.PeekKind() != '}'; n++ {
@@ -159,7 +173,13 @@ func (w *writer) items(t *valueType) error {
 	if t.kind == tuple && n < required {
 		return errors.New("has fewer values than the signature takes")
 	}
+	if n == 1 {
+		w.out = append(w.out, t.lone...)
+	}
 	w.out = append(w.out, t.end...)
+	if n == 0 && t.empty != "" {
+		w.out = append(w.out[:start], t.empty...)
+	}
 	_, err := w.in.ReadToken()
 	return err
 }
@@ -185,67 +205,4 @@ func (w *writer) item(t *valueType, n int) error {
 	err := w.value(&t.parts[1])
 	w.out = append(w.out, t.entry[2]...)
 	return err
-}
-
-func (w *writer) key(t *valueType) error {
-	token, err := w.in.ReadToken()
-	if err != nil {
-		return err
-	}
-	switch key := token.String(); {
-	case t.kind == integer && t.bits > 0:
-		return w.number(key, t)
-	case key == "__proto__" && w.lang.bareKeys:
-		// Without brackets it would set the object's prototype.
-		w.out = append(w.out, `["__proto__"]`...)
-		return nil
-	default:
-		return w.text(key, t)
-	}
-}
-
-func (w *writer) text(text string, t *valueType) error {
-	switch r, size := utf8.DecodeRuneInString(text); {
-	case t.kind == character && size > 0 && size == len(text) && t.holds(r):
-		w.out = w.lang.appendQuoted(w.out, text, '\'')
-	case t.takes(str):
-		w.out = append(w.out, w.lang.Quote(text)...)
-	default:
-		return w.misfit("a string")
-	}
-	w.out = append(w.out, t.end...)
-	return nil
-}
-
-// holds reports whether a character type is wide enough for r.
-func (t *valueType) holds(r rune) bool {
-	return (t.bits != 8 || r < utf8.RuneSelf) && (t.bits != 16 || r <= 0xffff)
-}
-
-func (w *writer) number(digits string, t *valueType) error {
-	whole := !strings.ContainsAny(digits, ".eE")
-	var err error
-	switch {
-	case w.lang.oneNumberType && whole:
-		if _, err := strconv.ParseInt(digits, 10, 54); err != nil {
-			return fmt.Errorf("holds an integer that a %s number would round%s", w.lang.Title, useSource)
-		}
-	case t.kind == dynamic, t.kind == opaque && !whole:
-	case t.kind == float:
-		_, err = strconv.ParseFloat(digits, t.bits)
-		if whole {
-			digits += ".0"
-		}
-	case t.bits > 0 && t.unsigned:
-		_, err = strconv.ParseUint(digits, 10, t.bits)
-	case t.bits > 0:
-		_, err = strconv.ParseInt(digits, 10, t.bits)
-	case t.kind != opaque && (t.kind != integer || !whole):
-		err = strconv.ErrSyntax
-	}
-	if err != nil {
-		return w.misfit("a number")
-	}
-	w.out = append(append(append(w.out, t.open...), digits...), t.end...)
-	return nil
 }

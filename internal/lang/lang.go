@@ -43,9 +43,12 @@ type Language struct {
 	// signature reads the head of a function, and sampleSignature is one for error messages.
 	signature       func(l *Language, text string) (Signature, bool)
 	sampleSignature string
-	// parameterType and resultType read a type's source. They are nil where
-	// literals are the same for every type.
+	// parameterType and resultType read a type's source.
 	parameterType, resultType func(l *Language, src string) valueType
+	// untyped is set where types are annotations, which a call is free to break.
+	untyped bool
+	// infinity and nan spell the numbers that have no digits.
+	infinity, nan string
 }
 
 // DocStyle is the form of a function's documentation.

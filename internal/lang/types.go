@@ -22,6 +22,8 @@ const (
 	dictionary
 	// wrapper holds one value, as Rust's Some and Ok do.
 	wrapper
+	// union takes a value of any of its parts.
+	union
 )
 
 // valueType says how a literal of one type is written.
@@ -40,17 +42,46 @@ type valueType struct {
 	// bits is the width of a number or a character, and zero where it is not checked.
 	bits               int
 	unsigned, nullable bool
+	// null and empty replace the usual spelling of nothing, and of no items.
+	null, empty string
+	// lone follows an only item, as the comma of (1,) does.
+	lone string
+	// quotesNumbers is set for a class of numbers that is made from their digits as text.
+	quotesNumbers bool
+	// collect surrounds a call that does not return the value itself; see Type.Collected.
+	collect [2]string
+}
+
+var (
+	anyValue = valueType{kind: dynamic, nullable: true}
+	onlyNull = valueType{kind: union, nullable: true}
+	// anything is Python's and JavaScript's dictionary.
+	anything = dictionaryOf(anyValue, anyValue)
+)
+
+func listOf(open, end string, item valueType) valueType {
+	return valueType{kind: list, open: open, end: end, parts: []valueType{item}}
+}
+
+func dictionaryOf(key, value valueType) valueType {
+	return valueType{kind: dictionary, open: "{", end: "}", entry: [3]string{"", ": ", ""}, parts: []valueType{key, value}}
+}
+
+func unionOf(parts ...valueType) valueType {
+	all := valueType{kind: union, parts: parts}
+	for _, part := range parts {
+		if part.nullable && (!all.nullable || part.null == "") {
+			all.nullable, all.null = true, part.null
+		}
+	}
+	return all
 }
 
 // readTypes returns the types of a call's arguments, as one value, and of its result.
 func (l *Language) readTypes(f Function) (call, result valueType) {
 	call = valueType{kind: tuple, open: f.Name + "(", end: ")"}
-	if l.parameterType == nil {
-		call.kind, call.parts = list, anything.parts
-		return call, anything.parts[0]
-	}
 	for _, p := range f.Parameters {
-		call.parts, call.variadic = append(call.parts, l.parameterType(l, p.Type)), p.Variadic
+		call.parts, call.variadic = append(call.parts, l.ParameterType(p).typ), p.Variadic
 	}
 	return call, l.resultType(l, f.Result)
 }
