@@ -16,7 +16,7 @@ func golang() *Language {
 		signature: braced(goHead), sampleSignature: "func Add(a, b int) int",
 		parameterType: func(l *Language, src string) valueType { return l.goType(src, false) },
 		resultType:    (*Language).goResult,
-		infinity:      "math.Inf(1)", nan: "math.NaN()",
+		infinity:      "math.Inf(1)", nan: "math.NaN()", AnyError: "error",
 	}
 }
 

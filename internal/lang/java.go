@@ -25,7 +25,7 @@ func java() *Language {
 		control: javaEscape, assertion: javaAssertion(),
 		signature: braced(javaHead), sampleSignature: "static int add(int a, int b)",
 		parameterType: (*Language).javaType, resultType: (*Language).javaType,
-		infinity: "Double.POSITIVE_INFINITY", nan: "Double.NaN",
+		infinity: "Double.POSITIVE_INFINITY", nan: "Double.NaN", AnyError: "Exception",
 	}
 }
 

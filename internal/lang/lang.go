@@ -29,6 +29,8 @@ type Language struct {
 	Doc DocStyle
 	// Raises joins a call to the error that it must end in.
 	Raises string
+	// AnyError names an error of which nothing more is known.
+	AnyError string
 	// True, False and Null are the language's words for JSON's three.
 	True, False, Null string
 	// ErrorsAreValues is set where one call gives both a result and an error.

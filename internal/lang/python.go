@@ -25,7 +25,7 @@ func python() *Language {
 		control: hexEscape, assertion: pythonAssertion(),
 		signature: pythonSignature, sampleSignature: "def add(a: int, b: int) -> int:",
 		parameterType: (*Language).pythonType, resultType: (*Language).pythonType, untyped: true,
-		infinity: "float('inf')", nan: "float('nan')",
+		infinity: "float('inf')", nan: "float('nan')", AnyError: "Exception",
 	}
 }
 

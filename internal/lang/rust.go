@@ -24,7 +24,7 @@ func rust() *Language {
 		control: rustEscape, assertion: rustAssertion,
 		signature: braced(rustHead), sampleSignature: "fn add(a: i32, b: i32) -> i32",
 		parameterType: (*Language).rustType, resultType: (*Language).rustResult,
-		infinity: "f64::INFINITY", nan: "f64::NAN",
+		infinity: "f64::INFINITY", nan: "f64::NAN", AnyError: "error",
 	}
 }
 

@@ -22,7 +22,7 @@ func script(name string) *Language {
 		control: hexEscape, assertion: scriptAssertion(),
 		signature: braced(scriptHead), sampleSignature: "function add(a, b)",
 		parameterType: (*Language).scriptType, resultType: (*Language).scriptType, untyped: true,
-		infinity: "Infinity", nan: "NaN",
+		infinity: "Infinity", nan: "NaN", AnyError: "Error",
 	}
 	if name == TypeScript {
 		l.Title, l.Extensions = "TypeScript", []string{".ts", ".mts", ".cts", ".tsx"}
