@@ -64,7 +64,7 @@ func TestTheGoClientsEncodingMeansTheSame(t *testing.T) {
 
 func TestMistakesNameTheirPlace(t *testing.T) {
 	nested := func(depth int) string { return strings.Repeat("[", depth) + strings.Repeat("]", depth) }
-	_, err := parse(`{"examples": [{"args": ` + nested(65) + `, "expected": ` + nested(64) + `}]}`)
+	_, err := parse(`{"description": "d", "examples": [{"args": ` + nested(65) + `, "expected": ` + nested(64) + `}]}`)
 	require.NoError(t, err)
 
 	for body, want := range map[string]string{
@@ -114,7 +114,7 @@ func TestDecodingStopsAtThePoolLimit(t *testing.T) {
 	assert.ErrorContains(t, err, "more than 4 examples")
 
 	_, err = parse(`{"examples": [{"covers": ["a"]}, {"covers": [` + strings.Repeat(`"a",`, 999_999) + `"a"]}]}`)
-	assert.ErrorContains(t, err, "more than 1000000 labels")
+	assert.ErrorContains(t, err, "more than 1000000 items")
 
 	var other []api.Example
 	err = apijson.Unmarshal([]byte("["+strings.Repeat(`"",`, apijson.MaxPool+1)), &other)
@@ -126,7 +126,7 @@ func TestAReplyShowsNullScoresAndEmptyLists(t *testing.T) {
 		Ranker: "free", Degraded: rank.CutByDeadline, Ranking: []rank.Entry{{Text: "t", Status: rank.Unscored}},
 	}, 1500*time.Microsecond))
 	require.NoError(t, err)
-	assert.JSONEq(t, `{"ranker": "free", "model": "", "prompt": "", "prompt_tokens": 0, "selected": [],
+	assert.JSONEq(t, `{"ranker": "free", "model": "", "prompt": "", "prompt_tokens": 0,"examples_block":"","example_tokens":0,"skipped":[],"warnings":[], "selected": [],
 		"complete": false, "degraded": "deadline",
 		"ranking": [{"index": 0, "text": "t", "score": null, "tokens": 0, "status": "unscored"}],
 		"usage": {"scored_tokens": 0, "cached_examples": 0}, "timings_ms": {"total": 1.5, "model": 0, "store": 0}}`, string(reply))

@@ -42,9 +42,6 @@ func Request(in api.RankRequest, arrived time.Time) (rank.Request, error) {
 		Seed:            in.Seed,
 		Explain:         in.Explain,
 	}
-	if strings.TrimSpace(in.Description) == "" && in.Function == "" && in.Files == nil {
-		return rank.Request{}, invalid("description", "is empty; say what the function does, or name it in function")
-	}
 	if custom := in.Template.Custom; custom != nil {
 		out.Template, out.Before, out.After = "custom", custom.Before, custom.After
 	} else if out.Template == "custom" {
@@ -64,6 +61,9 @@ func Request(in api.RankRequest, arrived time.Time) (rank.Request, error) {
 			return rank.Request{}, invalid(fmt.Sprintf("examples[%d].%s", i, field), "%s", reason)
 		}
 		out.Examples[i] = example(e)
+	}
+	if strings.TrimSpace(in.Description) == "" && in.Function == "" && in.Files == nil {
+		return rank.Request{}, invalid("description", "is empty; say what the function does, or name it in function")
 	}
 	return out, nil
 }
