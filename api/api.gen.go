@@ -113,6 +113,24 @@ func (e ReadinessStatus) Valid() bool {
 	}
 }
 
+// Defines values for ReportAgainst.
+const (
+	ReportAgainstFailures   ReportAgainst = "failures"
+	ReportAgainstPerplexity ReportAgainst = "perplexity"
+)
+
+// Valid indicates whether the value is a known member of the ReportAgainst enum.
+func (e ReportAgainst) Valid() bool {
+	switch e {
+	case ReportAgainstFailures:
+		return true
+	case ReportAgainstPerplexity:
+		return true
+	default:
+		return false
+	}
+}
+
 // Case Holds one form: `text`; `input` and `output`; or `args` and `expected`. `raises` takes the place of `output` or `expected`.
 type Case struct {
 	// Args The arguments as JSON values, nested at most 64 deep. They become literals of the language, with every digit and the order of keys kept.
@@ -427,17 +445,22 @@ type Readiness struct {
 // ReadinessStatus defines model for Readiness.Status.
 type ReadinessStatus string
 
-// Report Rank correlations with the order by target perplexity, on held-out problems: 1 is perfect and 0 is chance. `difference` is `mlp` less `free`, paired.
+// Report Rank correlations with the order that `against` names, on held-out problems: 1 is perfect and 0 is chance. `difference` is `mlp` less `free`, paired.
 type Report struct {
-	Cases      int      `json:"cases"`
-	Difference Estimate `json:"difference"`
-	Free       Estimate `json:"free"`
-	Label      string   `json:"label"`
-	MLP        Estimate `json:"mlp"`
+	// Against Target perplexity, or how many drafts failed each case.
+	Against    ReportAgainst `json:"against"`
+	Cases      int           `json:"cases"`
+	Difference Estimate      `json:"difference"`
+	Free       Estimate      `json:"free"`
+	Label      string        `json:"label"`
+	MLP        Estimate      `json:"mlp"`
 
 	// Problems How many the weights were fitted to.
 	Problems int `json:"problems"`
 }
+
+// ReportAgainst Target perplexity, or how many drafts failed each case.
+type ReportAgainst string
 
 // Run `function`, `retry` and `retry_of` are as in a summary.
 type Run struct {
@@ -531,7 +554,7 @@ type Training struct {
 	// FromRuns Train on the newest runs that have failed cases, or whose feedback passed and holds a solution.
 	FromRuns bool `json:"from_runs,omitzero"`
 
-	// Label `raw` is the target log perplexity, and `centred` that less its pool's mean. `best`, the default, keeps the better on validation.
+	// Label `raw` is the target log perplexity, and `centred` that less its pool's mean. `failed` is the share of a function's drafts that failed the case. `best`, the default, keeps the best on validation.
 	Label    string          `json:"label,omitzero"`
 	Problems []SolvedProblem `json:"problems,omitzero"`
 	Seed     int64           `json:"seed,omitzero"`
@@ -781,6 +804,11 @@ type ClientInterface interface {
 	//
 	// Corresponds with GET /runs/{id} (the `GetRun` operationId).
 	GetRun(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetRunExamples Read a run's cases alone, to rank them again
+	//
+	// Corresponds with GET /runs/{id}/examples (the `GetRunExamples` operationId).
+	GetRunExamples(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// SendFeedbackWithBody Say whether the code generated from a run's prompt passed
 	//
@@ -1101,6 +1129,21 @@ func (c *Client) DeleteRun(ctx context.Context, id ID, reqEditors ...RequestEdit
 // Corresponds with GET /runs/{id} (the `GetRun` operationId).
 func (c *Client) GetRun(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewGetRunRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetRunExamples Read a run's cases alone, to rank them again
+//
+// Corresponds with GET /runs/{id}/examples (the `GetRunExamples` operationId).
+func (c *Client) GetRunExamples(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetRunExamplesRequest(c.Server, id)
 	if err != nil {
 		return nil, err
 	}
@@ -1767,6 +1810,40 @@ func NewGetRunRequest(server string, id ID) (*http.Request, error) {
 	return req, nil
 }
 
+// NewGetRunExamplesRequest constructs an http.Request for the GetRunExamples method
+func NewGetRunExamplesRequest(server string, id ID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: "uuid"})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/runs/" + pathParam0 + "/examples"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewSendFeedbackRequest calls the generic SendFeedback builder with application/json body
 func NewSendFeedbackRequest(server string, id ID, body SendFeedbackJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
@@ -2027,6 +2104,13 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with GET /runs/{id} (the `GetRun` operationId).
 	GetRunWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*GetRunReply, error)
+
+	// GetRunExamplesWithResponse Read a run's cases alone, to rank them again
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /runs/{id}/examples (the `GetRunExamples` operationId).
+	GetRunExamplesWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*GetRunExamplesReply, error)
 
 	// SendFeedbackWithBodyWithResponse Say whether the code generated from a run's prompt passed
 	//
@@ -2975,6 +3059,61 @@ func (r GetRunReply) ContentType() string {
 	return ""
 }
 
+type GetRunExamplesReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *[]Example
+	// ApplicationProblemJSON404 the response for an HTTP 404 `application/problem+json` response
+	ApplicationProblemJSON404 *Unknown
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetRunExamplesReply) GetJSON200() *[]Example {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSON404 returns the response for an HTTP 404 `application/problem+json` response
+func (r GetRunExamplesReply) GetApplicationProblemJSON404() *Unknown {
+	return r.ApplicationProblemJSON404
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetRunExamplesReply) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetRunExamplesReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetRunExamplesReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetRunExamplesReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetRunExamplesReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type SendFeedbackReply struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -3333,6 +3472,19 @@ func (c *ClientWithResponses) GetRunWithResponse(ctx context.Context, id ID, req
 		return nil, err
 	}
 	return ParseGetRunReply(rsp)
+}
+
+// GetRunExamplesWithResponse Read a run's cases alone, to rank them again
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /runs/{id}/examples (the `GetRunExamples` operationId).
+func (c *ClientWithResponses) GetRunExamplesWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*GetRunExamplesReply, error) {
+	rsp, err := c.GetRunExamples(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetRunExamplesReply(rsp)
 }
 
 // SendFeedbackWithBodyWithResponse Say whether the code generated from a run's prompt passed
@@ -4047,6 +4199,46 @@ func ParseGetRunReply(rsp *http.Response) (*GetRunReply, error) {
 	return response, nil
 }
 
+// ParseGetRunExamplesReply parses an HTTP response from a GetRunExamplesWithResponse call
+func ParseGetRunExamplesReply(rsp *http.Response) (*GetRunExamplesReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetRunExamplesReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest []Example
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 404:
+		var dest Unknown
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON404 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
 // ParseSendFeedbackReply parses an HTTP response from a SendFeedbackWithResponse call
 func ParseSendFeedbackReply(rsp *http.Response) (*SendFeedbackReply, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -4176,6 +4368,9 @@ type ServerInterface interface {
 	// GetRun Read a run
 	// (GET /runs/{id})
 	GetRun(w http.ResponseWriter, r *http.Request, id ID)
+	// GetRunExamples Read a run's cases alone, to rank them again
+	// (GET /runs/{id}/examples)
+	GetRunExamples(w http.ResponseWriter, r *http.Request, id ID)
 	// SendFeedback Say whether the code generated from a run's prompt passed
 	// (POST /runs/{id}/feedback)
 	SendFeedback(w http.ResponseWriter, r *http.Request, id ID)
@@ -4286,6 +4481,12 @@ func (_ Unimplemented) DeleteRun(w http.ResponseWriter, r *http.Request, id ID) 
 // GetRun Read a run
 // (GET /runs/{id})
 func (_ Unimplemented) GetRun(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// GetRunExamples Read a run's cases alone, to rank them again
+// (GET /runs/{id}/examples)
+func (_ Unimplemented) GetRunExamples(w http.ResponseWriter, r *http.Request, id ID) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -4703,6 +4904,32 @@ func (siw *ServerInterfaceWrapper) GetRun(w http.ResponseWriter, r *http.Request
 	handler.ServeHTTP(w, r)
 }
 
+// GetRunExamples operation middleware
+func (siw *ServerInterfaceWrapper) GetRunExamples(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "uuid", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.GetRunExamples(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
 // SendFeedback operation middleware
 func (siw *ServerInterfaceWrapper) SendFeedback(w http.ResponseWriter, r *http.Request) {
 
@@ -4907,6 +5134,9 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/runs/{id}", wrapper.GetRun)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/runs/{id}/examples", wrapper.GetRunExamples)
 	})
 	r.Group(func(r chi.Router) {
 		r.Post(options.BaseURL+"/runs/{id}/feedback", wrapper.SendFeedback)

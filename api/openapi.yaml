@@ -97,7 +97,9 @@ paths:
       summary: Read a run
       responses:
         "200":
-          description: The request as it was sent, the reply and any feedback.
+          description: >
+            The request, the reply and any feedback. The request is as it was sent,
+            except that the cases that were read take the place of `files` and `report`.
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Run"}
@@ -108,6 +110,22 @@ paths:
       summary: Delete a run, its feedback, and its pool if no other run uses it
       responses:
         "204": {description: Deleted.}
+        "404": {$ref: "#/components/responses/Unknown"}
+        default: {$ref: "#/components/responses/Failure"}
+  /runs/{id}/examples:
+    parameters:
+      - $ref: "#/components/parameters/ID"
+    get:
+      operationId: getRunExamples
+      summary: Read a run's cases alone, to rank them again
+      responses:
+        "200":
+          description: The request's `examples`, with every digit and the order of keys kept.
+          content:
+            application/json:
+              schema:
+                type: array
+                items: {$ref: "#/components/schemas/Example"}
         "404": {$ref: "#/components/responses/Unknown"}
         default: {$ref: "#/components/responses/Failure"}
   /runs/{id}/feedback:
@@ -761,10 +779,11 @@ components:
         label:
           type: string
           nullable: true
-          pattern: ^(best|centred|raw)?$
+          pattern: ^(best|centred|raw|failed)?$
           description: >
             `raw` is the target log perplexity, and `centred` that less its pool's
-            mean. `best`, the default, keeps the better on validation.
+            mean. `failed` is the share of a function's drafts that failed the case.
+            `best`, the default, keeps the best on validation.
         seed: {type: integer, format: int64, nullable: true}
     SolvedProblem:
       type: object
@@ -807,11 +826,12 @@ components:
     Report:
       type: object
       description: >
-        Rank correlations with the order by target perplexity, on held-out
+        Rank correlations with the order that `against` names, on held-out
         problems: 1 is perfect and 0 is chance. `difference` is `mlp` less `free`, paired.
-      required: [label, problems, cases, mlp, free, difference]
+      required: [label, against, problems, cases, mlp, free, difference]
       properties:
         label: {type: string}
+        against: {type: string, enum: [perplexity, failures], description: "Target perplexity, or how many drafts failed each case."}
         problems: {type: integer, description: How many the weights were fitted to.}
         cases: {type: integer}
         mlp: {$ref: "#/components/schemas/Estimate"}

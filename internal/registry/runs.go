@@ -1,12 +1,14 @@
 package registry
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
 
 	"exemplar/internal/problem"
+	"exemplar/internal/prompt"
 	"exemplar/internal/rank"
 	"exemplar/internal/testcase"
 )
@@ -50,8 +52,8 @@ type function struct {
 func (s *RunSet) Add(run Run) {
 	// A solution is scored as a function's body, which only the default template leads up to.
 	spec := run.Request.Spec
-	spec.Template, spec.Before, spec.After = "", "", ""
-	id := problem.IDOf(spec)
+	spec.Template, spec.Layout, spec.Before, spec.After = "", "", "", ""
+	id := problem.IDOf(prompt.Spec{Description: spec.Description, Signature: cmp.Or(spec.Signature, spec.Function)})
 	at := slices.IndexFunc(s.functions, func(f *function) bool { return f.ID == id })
 	if at < 0 {
 		fresh := &function{Problem: problem.Problem{ID: id, Spec: spec}}
@@ -123,5 +125,9 @@ func (s *RunSet) Problems() []problem.Problem {
 }
 
 func caseSize(e testcase.Example) int {
-	return len(e.Text) + len(e.Input) + len(e.Output) + len(e.Args) + len(e.Expected) + len(e.Raises)
+	size := len(e.Text) + len(e.Input) + len(e.Output) + len(e.Args) + len(e.Expected) + len(e.Raises) + len(e.Message) + len(e.Title)
+	for _, definition := range e.Setup {
+		size += len(definition)
+	}
+	return size
 }

@@ -61,3 +61,15 @@ func (s *Server) replay(r *http.Request, run identity) (*api.RankResponse, error
 	c.Header().Set("Idempotent-Replayed", "true")
 	return &reply, nil
 }
+
+// checkRetryOf refuses a last attempt that is not one of the tenant's runs.
+func (s *Server) checkRetryOf(r *http.Request, id *uuid.UUID, due time.Time) error {
+	if id == nil {
+		return nil
+	}
+	err := s.backend.Store.Confirm(r.Context(), callOf(r).tenant, *id, store.Patience(due))
+	if errors.Is(err, store.ErrNotFound) {
+		return refuse(http.StatusUnprocessableEntity, "retry_of: %v; send the run_id of the last attempt, or leave it out", err)
+	}
+	return err
+}

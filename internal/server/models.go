@@ -2,6 +2,7 @@ package server
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -162,6 +163,9 @@ func lessonOf(stored api.Run) (registry.Run, error) {
 	run := registry.Run{Request: req, Shown: make([]string, len(req.Examples))}
 	for _, entry := range stored.Response.Ranking {
 		run.Shown[entry.Index] = entry.Text
+		if entry.Failed.Failed {
+			run.Failed = append(run.Failed, entry.Index)
+		}
 	}
 	if feedback := stored.Feedback; feedback != nil && feedback.Passed {
 		run.Solution = feedback.Solution
@@ -177,7 +181,7 @@ func describe(n registry.Network) api.Model {
 	if r := n.Report; r != nil {
 		estimate := func(e train.Estimate) api.Estimate { return api.Estimate{Mean: e.Mean, SE: e.SE, N: e.N} }
 		m.Report = &api.Report{
-			Label: r.Label, Problems: r.Problems, Cases: r.Cases,
+			Label: r.Label, Against: api.ReportAgainst(cmp.Or(r.Against, train.Perplexity)), Problems: r.Problems, Cases: r.Cases,
 			MLP: estimate(r.MLP), Free: estimate(r.Free), Difference: estimate(r.Difference),
 		}
 	}

@@ -83,3 +83,24 @@ func TestTrainingFromAnUpload(t *testing.T) {
 	assert.Equal(t, api.ModelStatusCancelled, decode[api.Model](t, s.do(t, "POST /models/1/cancel", nil), http.StatusOK).Status)
 	s.do(t, "GET /models/99999999999", nil).refused(t, http.StatusNotFound)
 }
+
+func TestFailedCasesTrainANetworkUntilTheirRunsAreDeleted(t *testing.T) {
+	s := start(t)
+	const functions = 6
+	var runs []string
+	for n := 1; n <= functions; n++ {
+		pool := []object{{"text": fmt.Sprintf("f(0) == %d", n)}, {"text": fmt.Sprintf("f(-%d) == 0", n), "failed": true}}
+		runs = append(runs, s.rank(t, ask(pool, "ranker", "given", "description", fmt.Sprintf("Add %d.", n))).RunID.String())
+	}
+	s.do(t, "DELETE /runs/"+runs[0], nil)
+
+	trained := decode[api.Model](t, s.do(t, "POST /models", object{"from_runs": true}), http.StatusAccepted)
+	assert.Equal(t, functions-1, trained.Problems)
+	require.Eventually(t, func() bool {
+		trained = decode[api.Model](t, s.do(t, "GET /models/1", nil), http.StatusOK)
+		return trained.FinishedAt != nil
+	}, 5*time.Minute, 50*time.Millisecond)
+	require.Equal(t, api.ModelStatusReady, trained.Status, trained.Failure)
+	assert.Equal(t, "failed", trained.Report.Label)
+	assert.Equal(t, api.ReportAgainstFailures, trained.Report.Against)
+}

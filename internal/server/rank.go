@@ -54,6 +54,9 @@ func (s *Server) rank(r *http.Request) (*api.RankResponse, error) {
 	if earlier != nil || err != nil {
 		return earlier, err
 	}
+	if err := s.checkRetryOf(r, in.RetryOf, due); err != nil {
+		return nil, err
+	}
 	if !due.IsZero() {
 		req.Deadline = due.Add(-s.reserve(len(req.Examples), keep, due.Sub(c.arrived)))
 	}
@@ -75,6 +78,7 @@ func (s *Server) rank(r *http.Request) (*api.RankResponse, error) {
 		took, err := s.save(ctx, store.NewRun{
 			Tenant: c.tenant, Description: in.Description, Response: reply, Due: due,
 			Body: body, PoolStart: in.PoolStart, PoolEnd: in.PoolEnd, BodyHash: run.bodyHash,
+			RetryOf: in.RetryOf, HasReport: in.Report != nil,
 		})
 		if errors.Is(err, store.ErrExists) { // a request with the same Idempotency-Key came first
 			return s.replay(r, run)

@@ -7,6 +7,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"exemplar/api"
 	"exemplar/internal/apijson"
 	"exemplar/internal/rank"
@@ -63,6 +66,18 @@ func checkQuery(r *http.Request, known ...string) error {
 func (s *Server) GetRun(w http.ResponseWriter, r *http.Request, id api.ID) {
 	run, err := s.backend.Store.Get(r.Context(), callOf(r).tenant, id, s.runCharge(r))
 	s.reply(w, r, http.StatusOK, run, err)
+}
+
+// GetRunExamples returns the examples of a run's request, as they were written.
+func (s *Server) GetRunExamples(w http.ResponseWriter, r *http.Request, id api.ID) {
+	var request struct {
+		Examples jsontext.Value `json:"examples"`
+	}
+	run, err := s.backend.Store.Get(r.Context(), callOf(r).tenant, id, s.runCharge(r))
+	if err == nil {
+		err = json.Unmarshal(run.Request, &request)
+	}
+	s.reply(w, r, http.StatusOK, request.Examples, err)
 }
 
 // runCharge charges a request for the largest of the runs that it reads one after another.

@@ -51,6 +51,10 @@ type storedReply struct {
 	Model        string        `json:"model"`
 	Prompt       string        `json:"prompt"`
 	PromptTokens int           `json:"prompt_tokens"`
+	Block        string        `json:"examples_block,omitzero"`
+	BlockTokens  int           `json:"example_tokens,omitzero"`
+	Skipped      []storedSkip  `json:"skipped,omitempty"`
+	Warnings     []string      `json:"warnings,omitempty"`
 	Selected     []int         `json:"selected"`
 	Complete     bool          `json:"complete"`
 	Degraded     string        `json:"degraded,omitzero"`
@@ -72,6 +76,14 @@ type storedEntry struct {
 	Status   string        `json:"status"`
 	Adds     []string      `json:"adds,omitzero"`
 	Surprise []storedPiece `json:"surprise,omitzero"`
+	Failed   bool          `json:"failed,omitzero"`
+	Gave     string        `json:"gave,omitzero"`
+}
+
+type storedSkip struct {
+	Path   string `json:"path"`
+	Line   int    `json:"line"`
+	Reason string `json:"reason"`
 }
 
 type storedPiece struct {
@@ -82,11 +94,25 @@ type storedPiece struct {
 // storedCase is the part of a ranking entry that depends on the pool alone.
 // Keeping it with the pool leaves a run with little but its numbers and its prompt.
 type storedCase struct {
-	ID   string `json:"id,omitzero"`
-	Text string `json:"text"`
+	ID     string        `json:"id,omitzero"`
+	Text   string        `json:"text"`
+	Origin *storedOrigin `json:"origin,omitzero"`
+}
+
+type storedOrigin struct {
+	Path     string `json:"path"`
+	Line     int    `json:"line"`
+	Kind     string `json:"kind"`
+	Test     string `json:"test,omitzero"`
+	TestLine int    `json:"test_line,omitzero"`
 }
 
 func (r storedReply) failedCases() (n int) {
+	for _, entry := range r.Ranking {
+		if entry.Failed {
+			n++
+		}
+	}
 	return n
 }
 
@@ -95,17 +121,26 @@ func splitReply(in api.RankResponse) (storedReply, []storedCase) {
 	reply := storedReply{
 		Ranker: in.Ranker, Model: in.Model, Prompt: in.Prompt, PromptTokens: in.PromptTokens, Selected: in.Selected,
 		Complete: in.Complete, Degraded: string(in.Degraded), Ranking: make([]storedEntry, len(in.Ranking)),
+		Block: in.ExamplesBlock, BlockTokens: in.ExampleTokens, Warnings: in.Warnings,
+	}
+	for _, skip := range in.Skipped {
+		reply.Skipped = append(reply.Skipped, storedSkip{Path: skip.Path, Line: skip.Line, Reason: skip.Reason})
 	}
 	reply.Usage.ScoredTokens, reply.Usage.CachedExamples = in.Usage.ScoredTokens, in.Usage.CachedExamples
 	reply.Timings.Total, reply.Timings.Model = in.TimingsMs.Total, in.TimingsMs.Model
 	cases := make([]storedCase, len(in.Ranking))
 	for i, e := range in.Ranking {
-		entry := storedEntry{Index: e.Index, Score: e.Score, Tokens: e.Tokens, Status: string(e.Status), Adds: e.Adds}
+		entry := storedEntry{
+			Index: e.Index, Score: e.Score, Tokens: e.Tokens, Status: string(e.Status), Adds: e.Adds, Failed: e.Failed.Failed, Gave: e.Failed.Gave,
+		}
 		for _, piece := range e.Surprise {
 			entry.Surprise = append(entry.Surprise, storedPiece{Text: piece.Text, Nats: piece.Nats})
 		}
 		reply.Ranking[i] = entry
 		cases[e.Index] = storedCase{ID: e.ID, Text: e.Text}
+		if o := e.Origin; o != nil {
+			cases[e.Index].Origin = &storedOrigin{Path: o.Path, Line: o.Line, Kind: o.Kind, Test: o.Test, TestLine: o.TestLine}
+		}
 	}
 	return reply, cases
 }
@@ -114,13 +149,21 @@ func joinReply(id uuid.UUID, in storedReply, cases []storedCase) api.RankRespons
 	reply := api.RankResponse{
 		RunID: id, Ranker: in.Ranker, Model: in.Model, Prompt: in.Prompt, PromptTokens: in.PromptTokens, Selected: in.Selected,
 		Complete: in.Complete, Degraded: api.RankResponseDegraded(in.Degraded), Ranking: make([]api.Entry, len(in.Ranking)),
-		Usage:     api.Usage{ScoredTokens: in.Usage.ScoredTokens, CachedExamples: in.Usage.CachedExamples},
-		TimingsMs: api.Timings{Total: in.Timings.Total, Model: in.Timings.Model},
+		Usage:         api.Usage{ScoredTokens: in.Usage.ScoredTokens, CachedExamples: in.Usage.CachedExamples},
+		TimingsMs:     api.Timings{Total: in.Timings.Total, Model: in.Timings.Model},
+		ExamplesBlock: in.Block, ExampleTokens: in.BlockTokens, Warnings: in.Warnings,
+	}
+	for _, skip := range in.Skipped {
+		reply.Skipped = append(reply.Skipped, api.Skip{Path: skip.Path, Line: skip.Line, Reason: skip.Reason})
 	}
 	for i, e := range in.Ranking {
 		c := cases[e.Index]
 		entry := api.Entry{
 			Index: e.Index, ID: c.ID, Text: c.Text, Score: e.Score, Tokens: e.Tokens, Status: api.EntryStatus(e.Status), Adds: e.Adds,
+			Failed: api.Outcome{Failed: e.Failed, Gave: e.Gave},
+		}
+		if o := c.Origin; o != nil {
+			entry.Origin = &api.Origin{Path: o.Path, Line: o.Line, Kind: o.Kind, Test: o.Test, TestLine: o.TestLine}
 		}
 		for _, piece := range e.Surprise {
 			entry.Surprise = append(entry.Surprise, api.Piece{Text: piece.Text, Nats: piece.Nats})

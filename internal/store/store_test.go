@@ -2,10 +2,12 @@ package store
 
 import (
 	"cmp"
+	"crypto/rand"
 	"fmt"
 	"log/slog"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"sync"
 	"testing"
@@ -112,6 +114,55 @@ func TestAnyRunReadsBackWhole(t *testing.T) {
 		assert.Equal(t, string(run.Body), string(got.Request))
 		assert.Equal(t, run.Response, got.Response)
 	})
+}
+
+// fill sets every field of a value, and gives each list one item.
+func fill(v reflect.Value) {
+	switch v.Kind() {
+	case reflect.Struct:
+		for _, field := range v.Fields() {
+			fill(field)
+		}
+	case reflect.Pointer:
+		v.Set(reflect.New(v.Type().Elem()))
+		fill(v.Elem())
+	case reflect.Slice:
+		v.Set(reflect.MakeSlice(v.Type(), 1, 1))
+		fill(v.Index(0))
+	case reflect.String:
+		v.SetString(rand.Text())
+	case reflect.Bool:
+		v.SetBool(true)
+	case reflect.Int:
+		v.SetInt(7)
+	case reflect.Float64:
+		v.SetFloat(0.5)
+	}
+}
+
+func TestTheStoredFormatHasAPlaceForEveryFieldOfAReply(t *testing.T) {
+	run := newRun(t, "a", "d", "f(1) == 2")
+	fill(reflect.ValueOf(&run.Response).Elem())
+	run.Response.Ranking[0].Index, run.Response.TimingsMs.Store = 0, 0
+	codec, err := newCodec()
+	require.NoError(t, err)
+	rec, err := codec.pack(run)
+	require.NoError(t, err)
+	got, err := codec.unpack(rec.ID, rec.row())
+	require.NoError(t, err)
+	assert.Equal(t, run.Response, got.Response)
+}
+
+func TestALargeRunIsChargedForBeforeItIsRead(t *testing.T) {
+	t.Parallel()
+	s := open(t, storetest.URL(t), Options{})
+	const size = 1 << 20 // of the request, and again of the reply
+	id := save(t, s, "a", "d", strings.Repeat("7", size))
+	_, err := s.Get(t.Context(), "a", id, func(bytes int64) error {
+		assert.InEpsilon(t, 2*size, bytes, 0.01)
+		return assert.AnError
+	})
+	assert.ErrorIs(t, err, assert.AnError)
 }
 
 func TestAPoolIsStoredOnceAndLeavesWithItsLastRun(t *testing.T) {
