@@ -24,14 +24,22 @@ type block struct {
 	defined map[string]string
 	// spaced is set where the last case wants an empty line after it.
 	spaced bool
+	// remarks is set where cases are shown with their remarks.
+	remarks bool
 }
 
 // layOut returns the parts that show the cases, and the order that the cases come in.
-func (b *Builder) layOut(cases []testcase.Case, table bool) (parts []part, order []int) {
-	out := block{defined: map[string]string{}}
+// For scoring, it uses no table and leaves out all that is said of the last attempt.
+func (b *Builder) layOut(cases []testcase.Case, forScoring bool) (parts []part, order []int) {
+	out := block{defined: map[string]string{}, remarks: !forScoring}
+	if !forScoring {
+		for _, note := range b.notes {
+			out.add(b.Note(note))
+		}
+	}
 	var rows []row
 	for i := range cases {
-		if r, ok := b.row(&cases[i], table); ok {
+		if r, ok := b.row(&cases[i], b.table && !forScoring); ok {
 			r.owner = i
 			rows = append(rows, r)
 		} else {
@@ -60,7 +68,11 @@ func (b *Builder) addCase(out *block, c *testcase.Case, owner int) {
 	if title := b.title(c); title != "" {
 		out.add(title)
 	}
-	out.parts = append(out.parts, part{text: c.Text, owner: owner, input: c.Input})
+	text := c.Text
+	if out.remarks {
+		text = b.remarked(c)
+	}
+	out.parts = append(out.parts, part{text: text, owner: owner, input: c.Input})
 }
 
 // newDefinitions returns the part of a case's set-up that is not in force yet.
@@ -136,7 +148,7 @@ func (b *Builder) Pieces(pieces []Piece, c *testcase.Case) []Piece {
 	for _, definition := range c.Setup {
 		pieces = append(pieces, Piece{Text: definition, Key: definition})
 	}
-	text := c.Text
+	text := b.remarked(c)
 	if title := b.title(c); title != "" {
 		text = title + "\n" + text
 	}

@@ -44,6 +44,9 @@ type Builder struct {
 	reader   *testcase.Reader
 	template
 	table bool
+	// retry and notes are set by ForRetry.
+	retry bool
+	notes []string
 }
 
 // New checks spec and lays out the text around the examples. Its errors are *testcase.Error.
@@ -129,17 +132,17 @@ type Prompt struct {
 
 // Prompt returns the prompt that shows the cases, in the spec's layout.
 func (b *Builder) Prompt(cases ...testcase.Case) Prompt {
-	parts, order := b.layOut(cases, b.table)
+	parts, order := b.layOut(cases, false)
 	var block strings.Builder
 	for _, p := range parts {
 		block.WriteString(p.text + "\n")
 	}
-	text, _ := b.fill(parts, len(cases))
+	text, _ := b.fill(b.shownLead(), parts, len(cases))
 	return Prompt{Text: b.finish(text), Block: block.String(), Order: order}
 }
 
 // Bare returns the text of a Prompt that has cases, less the cases.
-func (b *Builder) Bare() string { return b.finish(b.head + b.lead + b.tail) }
+func (b *Builder) Bare() string { return b.finish(b.head + b.shownLead() + b.tail) }
 
 // finish drops the last line end of a text that a model is to continue. Tokenizers
 // join a line end to the indentation after it, so one that stands alone says
@@ -159,8 +162,8 @@ type Span struct{ Start, Result, End int }
 // is always in the calls layout and keeps its last line end, so that scores and
 // trained networks mean the same whatever a caller is given.
 func (b *Builder) Scored(cases ...testcase.Case) (text string, spans []Span) {
-	parts, _ := b.layOut(cases, false)
-	return b.fill(parts, len(cases))
+	parts, _ := b.layOut(cases, true)
+	return b.fill(b.lead, parts, len(cases))
 }
 
 // Render returns the text of Scored.
@@ -170,12 +173,12 @@ func (b *Builder) Render(cases ...testcase.Case) string {
 }
 
 // fill puts the parts of a block into the template.
-func (b *Builder) fill(parts []part, cases int) (string, []Span) {
+func (b *Builder) fill(lead string, parts []part, cases int) (string, []Span) {
 	var out strings.Builder
 	spans := make([]Span, cases)
 	out.WriteString(b.head)
 	if len(parts) > 0 {
-		out.WriteString(b.lead)
+		out.WriteString(lead)
 	}
 	for _, p := range parts {
 		start := out.Len()

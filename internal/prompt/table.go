@@ -28,7 +28,7 @@ type row struct {
 
 // row reports whether a case is one that a table can show without doubt.
 func (b *Builder) row(c *testcase.Case, table bool) (row, bool) {
-	if !table || !c.Direct || len(c.Setup) > 0 {
+	if !table || !c.Direct || len(c.Setup) > 0 || c.Remark != "" {
 		return row{}, false
 	}
 	call := &c.Calls[0]

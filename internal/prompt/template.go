@@ -10,6 +10,8 @@ import (
 // and tail. With no cases the lead goes too.
 type template struct {
 	head, lead, tail string
+	// repair takes the lead's place in a retry.
+	repair string
 	// margin starts each line of a case, and escape keeps its text from ending the template's.
 	margin string
 	escape func(string) string
@@ -44,6 +46,7 @@ func docTemplate(l *lang.Language, sig lang.Signature, description string) templ
 	if description != "" {
 		t.lead = indent("", t.margin)
 	}
+	t.repair = t.lead + indent("The last attempt failed, as the comments say. Repair each fault, so that all of these hold:", t.margin)
 	return t
 }
 
@@ -53,6 +56,8 @@ func chatTemplate(l *lang.Language, sig lang.Signature, name, description string
 	t := template{
 		head: "Write a " + l.Title + " function", margin: "    ", escape: l.EscapePlain,
 		lead: "\nIt must pass these tests:\n\n", tail: "\nReply with the whole function in one code block.\n",
+		repair: "\nThe last attempt failed, as the comments below say. Repair the rule behind each failure, " +
+			"and keep what worked. It must pass these tests:\n\n",
 	}
 	if sig.Declaration == "" && name != "" {
 		t.head += " named " + t.escape(name)

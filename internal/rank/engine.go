@@ -82,6 +82,12 @@ func run(ctx context.Context, req Request, suite *suite, counter Counter, ranker
 	if err != nil {
 		return nil, err
 	}
+	if err := pool.addNotes(ctx, counter, suite.notes(req, pool)); err != nil {
+		return nil, err
+	}
+	if suite.failures != nil {
+		ranker = repair{suite}
+	}
 	scores := Scores{Picker: byScore{}}
 	if len(pool.Open) > 0 && (pool.room.examples > 0 || len(pool.pinned) > 0) {
 		if scores, err = ranker.Score(ctx, pool); err != nil {

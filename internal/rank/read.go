@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"exemplar/internal/prompt"
+	"exemplar/internal/retry"
 	"exemplar/internal/testcase"
 )
 
@@ -19,6 +20,8 @@ type suite struct {
 	builder     *prompt.Builder
 	description string
 	cases       []Candidate
+	// failures orders the failed cases, by request index, where they are to be shown first.
+	failures []retry.Pick
 }
 
 // Candidate is a case that may be picked.
@@ -60,6 +63,7 @@ func read(req Request) (*suite, error) {
 		s.cases[i] = Candidate{Case: c, Index: i, Covers: slices.Clip(e.Covers), Pinned: e.Pinned, id: e.ID}
 	}
 	s.reconcile()
+	s.readFailures(req)
 	return s, nil
 }
 

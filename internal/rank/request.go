@@ -47,6 +47,11 @@ func CheckRanker(name string) error {
 type Request struct {
 	prompt.Spec
 	Examples []testcase.Example
+	// Notes tell of the last attempt's failures that are no example's, most important first.
+	Notes []string
+	// Ungrouped makes hybrid and coverage treat failed examples like any other,
+	// so that an evaluation can tell what grouping them by kind is worth.
+	Ungrouped bool
 	// Ranker is Default when empty.
 	Ranker string
 	// TokenBudget caps the whole prompt, ExampleBudget its examples alone and

@@ -54,6 +54,8 @@ type Origin struct {
 	// RowName is what the test's runner calls the row, if that is known.
 	Row     int
 	RowName string
+	// CheckLine and CheckEndLine bound the assertion that a row's case was made of, if it was made of one.
+	CheckLine, CheckEndLine int
 }
 
 // OriginKind says what in a file a case was made of.
@@ -84,6 +86,8 @@ type Case struct {
 	// Failed and Gave are the Example's.
 	Failed bool
 	Gave   string
+	// Remark is one line that a prompt shows in a comment with the case. Models never score it.
+	Remark string
 
 	// Input with Output or Raises is the source of the two sides. All are empty
 	// where Text is not a plain equation.

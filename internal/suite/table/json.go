@@ -45,7 +45,7 @@ func (r *reader) readJSON(text string) error {
 	if err != nil {
 		return err
 	}
-	isLines := len(documents) > 1 || extension(r.path) != ".json"
+	isLines := len(documents) > 1 || extension(r.path) == ".jsonl" || extension(r.path) == ".ndjson"
 	for _, document := range documents {
 		if document.value.Kind() == '[' && (!isLines || f.isListOfCases(document)) {
 			err = f.list(document, nil, 0)

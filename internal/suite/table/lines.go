@@ -13,6 +13,8 @@ var (
 	doctestLine = regexp.MustCompile(`(?m)^[ \t]*>>> `)
 	// labelled is a line such as "Input: n = 4", as puzzle sites write them.
 	labelled = regexp.MustCompile(`(?i)^\**(input|output|expected|expected output)\**:\**\s*(.*)$`)
+	// startsAsJSON is an object, or an array of objects, arrays or strings.
+	startsAsJSON = regexp.MustCompile(`^\s*(?:\{\s*"|\[\s*[\[{"]|\[-?\d[^(\n]*\]\n)`)
 	// bullet starts an item of a list.
 	bullet = regexp.MustCompile(`^(?:[-*•]|\d+[.)]) +`)
 )
@@ -20,6 +22,9 @@ var (
 // readText reads a file of no particular format: its tables, its pairs of input
 // and output, and its other lines as one case each.
 func (r *reader) readText(text string) error {
+	if startsAsJSON.MatchString(text) {
+		return r.readJSON(text)
+	}
 	if d, found := r.findHeader(text, 1); found && d.delimiter != '|' && !strings.Contains(strings.SplitN(text, "\n", 2)[0], "(") {
 		return r.readDelimited(text)
 	}

@@ -186,6 +186,7 @@ func TestText(t *testing.T) {
 		{"pack(s: str)", "t.md", two, "pack('a|b') == 1 | 8 is a table under…"},
 		{"unpack(s: str)", "t.md", two, "unpack('b') == 2 | 3 is a table under…"},
 		{"f(a: int, b: int)", "t.txt", "**Input:**\n1\n2\n**Output:** 3\nExplanation: a sum\n", "f(1, 2) == 3"},
+		{"f(n)", "pasted", `[{"args": [1], "expected": 2}]`, "f(1) == 2"},
 		{"f(n)", "t.md", ">>> f(1)\n2\n", ""},
 	})
 }

@@ -21,8 +21,8 @@ type target struct {
 }
 
 func newTarget(language *lang.Language, function lang.Function) *target {
-	if len(function.Parameters) == 0 {
-		function.Parameters = []lang.Parameter{{Variadic: true}}
+	if unknown := lang.Unknown(function.Name); len(function.Parameters) == 0 || slices.Equal(function.Parameters, unknown.Parameters) {
+		function.Parameters = unknown.Parameters
 		if language.HasKeywordArguments() {
 			function.Parameters = append(function.Parameters, lang.Parameter{Variadic: true, KeywordOnly: true})
 		}

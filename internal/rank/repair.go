@@ -1,0 +1,165 @@
+package rank
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"exemplar/internal/prompt"
+	"exemplar/internal/retry"
+)
+
+// readFailures makes the suite that of a retry, if the last attempt failed
+// anything. Every ranker shows what that attempt gave, but only the set rankers
+// give up their own order for that of the failures' kinds.
+func (s *suite) readFailures(req Request) {
+	if len(req.Notes) == 0 && !slices.ContainsFunc(s.cases, func(c Candidate) bool { return c.Failed }) {
+		return
+	}
+	s.builder = s.builder.ForRetry(nil)
+	cases := make([]retry.Case, len(s.cases))
+	for i := range s.cases {
+		if c := &s.cases[i]; c.standing == "" {
+			cases[i] = retryCase(c)
+		}
+	}
+	alike := map[int]int{}
+	if (req.Ranker == Hybrid || req.Ranker == Coverage) && !req.Ungrouped {
+		s.failures = retry.Order(cases)
+		for _, pick := range s.failures {
+			alike[pick.Index] = pick.Alike
+		}
+	}
+	for i, c := range cases {
+		if c.Failed {
+			s.cases[i].Remark = retry.Remark(c, alike[i])
+		}
+	}
+}
+
+func retryCase(c *Candidate) retry.Case {
+	return retry.Case{
+		Input: cmp.Or(c.Input, c.Text), Expected: c.Output + c.Raises, ExpectsError: c.Raises != "",
+		Failed: c.Failed, Gave: c.Gave,
+	}
+}
+
+// notes returns the request's notes, and one for each kind of failure whose case is too long to show.
+func (s *suite) notes(req Request, pool *Pool) []string {
+	notes := slices.Clip(req.Notes)
+	isOpen := pool.isOpen()
+	for _, pick := range s.failures {
+		if c := &s.cases[pick.Index]; pick.First && !isOpen[pick.Index] {
+			name := cmp.Or(c.Origin.Test, c.Title, c.id, placeOf(c.Index, c.Origin))
+			notes = append(notes, strings.Join(strings.Fields(name), " ")+": "+c.Remark)
+		}
+	}
+	return notes
+}
+
+// isOpen says of each request index whether the case could be shown.
+func (p *Pool) isOpen() []bool {
+	isOpen := make([]bool, p.Size)
+	for _, c := range p.Open {
+		isOpen[c.Index] = true
+	}
+	return isOpen
+}
+
+// addNotes puts as many notes into every prompt as fit in their share of the
+// room: a third if there are failed cases to show, and else two thirds. The
+// first is cut short rather than left out.
+func (p *Pool) addNotes(ctx context.Context, counter Counter, notes []string) error {
+	if len(notes) == 0 || p.limits.examples == 0 {
+		return nil
+	}
+	thirds := 2
+	if slices.ContainsFunc(p.Open, func(c *Candidate) bool { return c.Failed }) {
+		thirds = 1
+	}
+	share := cost{p.room.tokens.prompt / 3 * thirds, p.room.tokens.block / 3 * thirds}
+	notes, err := fitNotes(ctx, counter, p.builder, notes, min(share.prompt, share.block))
+	if err != nil || len(notes) == 0 {
+		return err
+	}
+
+	plain := p.builder
+	p.builder = plain.ForRetry(notes)
+	noted, err := p.render(ctx, counter, p.pinned)
+	if err != nil {
+		return err
+	}
+	if !noted.cost.within(p.limits.budget) {
+		p.builder = plain
+		return nil
+	}
+	p.room.tokens = p.limits.budget.minus(noted.cost)
+	return nil
+}
+
+// fitNotes returns the first notes that fit in some tokens.
+func fitNotes(ctx context.Context, counter Counter, builder *prompt.Builder, notes []string, tokens int) ([]string, error) {
+	const maxNotes, shortestNote = 32, 24
+	notes = slices.Clone(notes[:min(len(notes), maxNotes)])
+	for {
+		texts := make([]string, len(notes))
+		for i, note := range notes {
+			texts[i] = builder.Embed(builder.Note(note))
+		}
+		counts, err := counter.Count(ctx, texts)
+		if err != nil {
+			return nil, err
+		}
+		fitting := 0
+		for left := tokens; fitting < len(notes) && counts[fitting] <= left; fitting++ {
+			left -= counts[fitting]
+		}
+		if fitting > 0 || len(notes[0]) < 2*shortestNote {
+			return notes[:fitting], nil
+		}
+		// A build error names its place first and its cause last, so the middle goes.
+		keep := len(notes[0]) * 3 / 8
+		notes = []string{strings.ToValidUTF8(notes[0][:keep]+"…"+notes[0][len(notes[0])-keep:], "")}
+	}
+}
+
+// repair is the Ranker of a retry: the failures in the order of their kinds, and
+// then the other cases by coverage. It needs no model.
+type repair struct{ *suite }
+
+func (r repair) Score(_ context.Context, pool *Pool) (Scores, error) {
+	return Scores{Picker: failuresFirst{r.suite, newCover(pool)}}, nil
+}
+
+type failuresFirst struct {
+	*suite
+	rest Picker
+}
+
+func (p failuresFirst) Pick(pool *Pool, s *Selection) Verdicts {
+	isOpen := pool.isOpen()
+	failures := slices.DeleteFunc(slices.Clone(p.failures), func(pick retry.Pick) bool { return !isOpen[pick.Index] })
+	for _, pick := range failures {
+		s.Take(&p.cases[pick.Index])
+	}
+	verdicts := p.rest.Pick(pool, s)
+
+	// Failures rank above every other case, in their own order.
+	top := 0.0
+	for _, c := range pool.Open {
+		top = max(top, *verdicts.Scores[c.Index])
+	}
+	for place, pick := range failures {
+		verdicts.Scores[pick.Index] = new(top + float64(len(failures)-place))
+		if !s.Has(&p.cases[pick.Index]) {
+			continue
+		}
+		reason := "another failure of its kind"
+		if pick.First {
+			reason = "a kind of failure"
+		}
+		verdicts.Adds[pick.Index] = append([]string{reason}, verdicts.Adds[pick.Index]...)
+	}
+	return verdicts
+}

@@ -1,0 +1,84 @@
+package rank_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"exemplar/internal/prompt"
+	"exemplar/internal/rank"
+	"exemplar/internal/testcase"
+)
+
+// retryRequest has one fault twenty times, two others once, and a case that passed.
+func retryRequest(ranker string) rank.Request {
+	req := request(ranker)
+	for i := 120; i > 100; i-- {
+		req.Examples = append(req.Examples, testcase.Example{Text: fmt.Sprintf("f([%d]) == %[1]d", i), Failed: true, Gave: fmt.Sprint(i + 1)})
+	}
+	req.Examples = append(req.Examples,
+		testcase.Example{Text: "f([1]) == 1", Failed: true, Gave: "2"},
+		testcase.Example{Text: "f([0, 0]) == 0"},
+		testcase.Example{Text: "f([]) == 0", Failed: true, Gave: "raised IndexError"},
+		testcase.Example{Text: "f(None) raises TypeError", Failed: true, Gave: "0"})
+	return req
+}
+
+func TestRetryShowsEachKindFirst(t *testing.T) {
+	for _, layout := range []string{prompt.Calls, prompt.Table} {
+		req := retryRequest("")
+		req.MaxExamples, req.Layout = new(3), layout
+		result := mustRank(t, engineOn(realModel(t)), req)
+		assert.Equal(t, `f([1]) == 1  # attempt gave 2; 20 more fail alike
+f(None) raises TypeError  # attempt gave 0
+f([]) == 0  # attempt raised IndexError
+`, result.Block)
+		assert.Contains(t, result.Prompt, "Repair each fault")
+		assert.Equal(t, 20, result.Ranking[0].Index)
+		assert.Zero(t, result.ScoredTokens)
+	}
+	result := mustRank(t, engineOn(realModel(t)), retryRequest(rank.Coverage))
+	assert.Equal(t, 21, result.Selected[len(result.Selected)-1], "the other cases fill the budget")
+}
+
+func TestOtherRankersKeepTheirOrderInARetry(t *testing.T) {
+	req := retryRequest(rank.Given)
+	req.MaxExamples, req.Template = new(1), prompt.Chat
+	result := mustRank(t, engineOn(realModel(t)), req)
+	assert.Equal(t, "f([120]) == 120  # attempt gave 121\n", result.Block)
+	assert.Contains(t, result.Prompt, "Repair the rule behind each failure")
+}
+
+func TestFailureTooLongToShowIsNamed(t *testing.T) {
+	req := request("", "f([1]) == 1")
+	long := "def test_long():\n" + strings.Repeat("    assert f([1, 2, 3])\n", 50)
+	req.Examples = append(req.Examples, testcase.Example{Text: long, Whole: true, Title: "test_long", Failed: true, Gave: "raised KeyError"})
+	req.ExampleBudget = new(60)
+	assert.Equal(t, "# test_long: attempt raised KeyError\nf([1]) == 1\n", mustRank(t, engineOn(realModel(t)), req).Block)
+}
+
+func TestRetryKeepsItsBudgetAndItsTextStaysText(t *testing.T) {
+	engine := engineOn(realModel(t))
+	hostile := rapid.StringOfN(rapid.RuneFrom([]rune("a \"\\\n\r#é\u2028")), 0, 300, -1)
+	rapid.Check(t, func(t *rapid.T) {
+		req := request("", "f([1]) == 1", "f([2]) == 2")
+		req.Examples[0].Failed, req.Examples[0].Gave = true, `"""`+hostile.Draw(t, "gave")
+		req.Notes = []string{"did not build:\n" + strings.Repeat(`""" more`+"\n", rapid.IntRange(0, 40).Draw(t, "lines"))}
+		req.ExampleBudget, req.TokenBudget = new(rapid.IntRange(0, 200).Draw(t, "block")), new(rapid.IntRange(20, 300).Draw(t, "prompt"))
+		result, err := engine.Rank(t.Context(), req)
+		require.NoError(t, err)
+		assert.LessOrEqual(t, result.ExampleTokens, *req.ExampleBudget)
+		assert.LessOrEqual(t, result.PromptTokens, *req.TokenBudget)
+		assert.Equal(t, 2, strings.Count(result.Prompt, `"""`)-strings.Count(result.Prompt, `\"""`))
+		for line := range strings.Lines(result.Block) {
+			assert.Regexp(t, `^(?:#|f\(\[)[^\r\x{2028}]*$`, line)
+		}
+		if min(*req.ExampleBudget, *req.TokenBudget-50) > 100 {
+			assert.Contains(t, result.Block, "# did not build:")
+		}
+	})
+}

@@ -1,0 +1,91 @@
+package retry
+
+import (
+	"bytes"
+	"encoding/xml"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"exemplar/internal/lang"
+	"exemplar/internal/testcase"
+)
+
+// pytestEntry is a test of tests/test_f.py. With a message, it failed on a line.
+func pytestEntry(name, message string, line int) string {
+	var escaped bytes.Buffer
+	_ = xml.EscapeText(&escaped, []byte(message))
+	failure := ""
+	if message != "" {
+		failure = fmt.Sprintf(`<failure message="%s">tests/test_f.py:%d: AssertionError</failure>`, &escaped, line)
+	}
+	return fmt.Sprintf(`<testcase classname="tests.test_f" name="%s">%s</testcase>`, name, failure)
+}
+
+// rowsOfTest returns cases that are the rows of test_f.
+func rowsOfTest(texts ...string) (examples []testcase.Example) {
+	for i, text := range texts {
+		origin := testcase.Origin{Path: "tests/test_f.py", Line: i + 1, Kind: testcase.Row, Test: "test_f", TestLine: 10, Row: i + 1}
+		examples = append(examples, testcase.Example{Text: text, Origin: origin})
+	}
+	return examples
+}
+
+// applied returns the failed cases with what they gave, and then the notes.
+func applied(t *testing.T, examples []testcase.Example, entries ...string) (lines []string) {
+	attempt, err := Apply(lang.Find(lang.Python), lang.Unknown("f"), examples, "<testsuite>"+strings.Join(entries, "")+"</testsuite>")
+	require.NoError(t, err)
+	for i, e := range attempt.Examples {
+		assert.False(t, examples[i].Failed, "the caller's examples are left alone")
+		if e.Failed {
+			lines = append(lines, e.Text+" <- "+e.Gave)
+		}
+	}
+	return append(lines, attempt.Notes...)
+}
+
+func TestShuffledOrFilteredRows(t *testing.T) {
+	rows := rowsOfTest("f(1) == True", "f(11) == True", "f(2) == True")
+	want := []string{"f(11) == True <- False"}
+	failed := pytestEntry("test_f[11-True]", "assert False == True", 11)
+	assert.Equal(t, want, applied(t, rows, failed, pytestEntry("test_f[2-True]", "", 0), pytestEntry("test_f[1-True]", "", 0)))
+	assert.Equal(t, want, applied(t, rows, failed))
+
+	lists := rowsOfTest("f([1]) == True", "f([2]) == True")
+	assert.Equal(t, []string{"test_f[odd] failed: assert False == True"}, applied(t, lists, pytestEntry("test_f[odd]", "assert False == True", 11)))
+}
+
+func TestAnotherAssertionsFailureIsNotTheCases(t *testing.T) {
+	rows := rowsOfTest("f(1) == 2", "f(3) == 4")
+	assert.Equal(t, []string{"test_f[1-2] failed: assert 'x' == 'y'"},
+		applied(t, rows, pytestEntry("test_f[1-2]", "assert 'x' == 'y'", 12), pytestEntry("test_f[3-4]", "", 0)))
+
+	plain := []testcase.Example{{Text: "f(1) == True", Origin: testcase.Origin{Path: "tests/test_f.py", Line: 11, Kind: testcase.Assertion, Test: "test_f", TestLine: 10}}}
+	assert.Equal(t, []string{"test_f failed: assert False"}, applied(t, plain, pytestEntry("test_f", "assert False", 12)))
+	assert.Equal(t, []string{"f(1) == True <- False"}, applied(t, plain, pytestEntry("test_f", "assert False", 11)))
+
+	plain[0].Origin.Path = "other/test_f.py"
+	assert.Equal(t, []string{"test_f failed: assert False"}, applied(t, plain, pytestEntry("test_f", "assert False", 11)))
+}
+
+func TestLoopThatCouldHaveFailedOnSeveralRows(t *testing.T) {
+	rows := rowsOfTest("f(1) == 5", "f(2) == 5", "f(3) == 6")
+	assert.Equal(t, []string{"f(3) == 6 <- 0"}, applied(t, rows, pytestEntry("test_f", "assert 0 == 6", 11)))
+	for _, message := range []string{"assert 0 == 5", "assert 5 == 6", "KeyError: 2"} {
+		assert.NotContains(t, applied(t, rows, pytestEntry("test_f", message, 11))[0], "<-")
+	}
+}
+
+func TestCasesThatComeFromNoTest(t *testing.T) {
+	examples := []testcase.Example{{Text: "f('a') == 1"}, {Text: "f('b') == 1"}, {Text: "f([]) == 2", ID: "test_empty"}}
+	assert.Equal(t, []string{"f('b') == 1 <- 0", "f([]) == 2 <- raised IndexError"},
+		applied(t, examples, pytestEntry("test_csv[b-1]", "assert 0 == 1", 3), pytestEntry("test_empty", "IndexError", 5)))
+}
+
+func TestSameErrorIsNotedOnce(t *testing.T) {
+	assert.Equal(t, []string{"test_a raised NameError: name 'x' is not defined"},
+		applied(t, nil, pytestEntry("test_a", "NameError: name 'x' is not defined", 1), pytestEntry("test_b", "NameError: name 'x' is not defined", 2)))
+}

@@ -1,0 +1,193 @@
+package retry
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+const (
+	// noRow is the row of an entry that could not be told.
+	noRow = 0
+	// everyRow is that of an entry which loops over all the rows itself.
+	everyRow = -1
+)
+
+// rowsOf returns the row that each of a test's entries stands for. A row's name
+// or number settles it, or else its values in the entry's label. The entries'
+// order counts only where nothing shows that they were shuffled or filtered.
+func (m *matcher) rowsOf(t *test) []int {
+	rows := make([]int, len(t.entries))
+	cases := slices.DeleteFunc(slices.Clone(t.cases), func(s *subject) bool { return s.Origin.Row == 0 })
+	hasFailure := slices.ContainsFunc(t.entries, func(e entry) bool { return len(e.Failures) > 0 })
+	if len(cases) == 0 || !hasFailure {
+		return rows
+	}
+	hasLabels := slices.ContainsFunc(t.entries, func(e entry) bool { return e.label != "" })
+	byName, last := rowsByName(cases)
+	varying := m.varying(cases)
+
+	var inOrder []int
+	ordered := true
+	for i, e := range t.entries {
+		if e.label == "" && (hasLabels || len(t.entries) == 1) {
+			rows[i] = everyRow // a loop, or the parent of Go's subtests
+			continue
+		}
+		inOrder = append(inOrder, i)
+		rows[i] = numberedRow(t, e, byName)
+		// A few rows that passed are enough to check the order by.
+		const sample = 50
+		if rows[i] == noRow && (len(e.Failures) > 0 || i < sample) {
+			if s := m.namedBy(e.label, cases, varying); s != nil && s.Origin.RowName == "" {
+				rows[i] = s.Origin.Row
+			}
+		}
+		ordered = ordered && (rows[i] == noRow || rows[i] == len(inOrder))
+	}
+	if ordered && len(inOrder) == last {
+		for position, i := range inOrder {
+			rows[i] = position + 1
+		}
+	}
+	return rows
+}
+
+// rowsByName maps the names that a runner would give rows to their numbers, and returns the last row's.
+func rowsByName(cases []*subject) (byName map[string]int, last int) {
+	byName = map[string]int{}
+	repeats := map[string]int{}
+	for _, s := range cases {
+		name, row := s.Origin.RowName, s.Origin.Row
+		if row <= last {
+			continue
+		}
+		last = row
+		if path.Ext(s.Origin.Path) == ".go" {
+			name = goSubtestName(name, repeats)
+		}
+		if _, taken := byName[name]; taken {
+			row = noRow
+		}
+		if name != "" {
+			byName[name] = row
+		}
+	}
+	return byName, last
+}
+
+// goSubtestName spells a name as the testing package does, which numbers those that repeat.
+func goSubtestName(name string, repeats map[string]int) string {
+	name = strings.ReplaceAll(name, " ", "_")
+	before := repeats[name]
+	repeats[name]++
+	if before == 0 || name == "" {
+		return name
+	}
+	return fmt.Sprintf("%s#%02d", name, before)
+}
+
+// rowNumber is the label of JUnit, of an unnamed Go subtest, or of rstest.
+var rowNumber = regexp.MustCompile(`^(#|case_)?(\d+)(?:[:_].*)?$`)
+
+func numberedRow(t *test, e entry, byName map[string]int) int {
+	for _, label := range []string{e.label, unescapedID(e.label)} {
+		if row, isNamed := byName[label]; isNamed {
+			return row
+		}
+	}
+	m := rowNumber.FindStringSubmatch(e.label)
+	isJava := path.Ext(t.Path) == ".java"
+	if m == nil || m[1] == "" && !isJava {
+		return noRow
+	}
+	number, _ := strconv.Atoi(m[2])
+	isJUnit4 := isJava && !strings.ContainsAny(e.Name[:len(e.Name)-len(e.label)], "({")
+	if isJUnit4 || m[1] == "#" {
+		return number + 1 // these count from 0
+	}
+	return number
+}
+
+// unescapedID undoes pytest's escapes, such as \xe9 for é.
+func unescapedID(label string) string {
+	var out strings.Builder
+	for label != "" {
+		r, _, rest, err := strconv.UnquoteChar(label, 0)
+		if err != nil {
+			r, rest = rune(label[0]), label[1:]
+		}
+		out.WriteRune(r)
+		label = rest
+	}
+	return out.String()
+}
+
+// varying returns the values that set each row apart: its arguments, less those that all rows have.
+func (m *matcher) varying(rows []*subject) map[*subject][]string {
+	common := slices.Clone(m.values(rows[0]))
+	for _, s := range m.charge(rows) {
+		common = slices.DeleteFunc(common, func(value string) bool { return !slices.Contains(m.values(s), value) })
+	}
+	varying := make(map[*subject][]string, len(rows))
+	for _, s := range rows {
+		varying[s] = without(m.values(s), common)
+	}
+	return varying
+}
+
+// namedBy returns the row whose values make up most of a label, if one does.
+func (m *matcher) namedBy(label string, rows []*subject, varying map[*subject][]string) *subject {
+	spellings := slices.Compact([]string{label, unescapedID(label), strings.ReplaceAll(label, "_", " ")})
+	var best *subject
+	most, tied := 0, false
+	for _, s := range m.charge(rows) {
+		values := varying[s]
+		if !slices.ContainsFunc(spellings, func(label string) bool { return allIn(label, values) }) {
+			continue
+		}
+		length := len(strings.Join(values, ""))
+		if length > most {
+			best, most, tied = s, length, false
+		} else if length == most && best != nil && s.Origin.Row != best.Origin.Row {
+			tied = true
+		}
+	}
+	if tied {
+		return nil
+	}
+	return best
+}
+
+// allIn reports whether the values stand in a text in their order, each as a whole word.
+func allIn(text string, values []string) bool {
+	from := 0
+	for _, value := range values {
+		at := indexWhole(text, value, from)
+		if at < 0 {
+			return false
+		}
+		from = at + len(value)
+	}
+	return true
+}
+
+func indexWhole(text, value string, from int) int {
+	for ; from <= len(text); from++ {
+		at := strings.Index(text[from:], value)
+		if at < 0 {
+			break
+		}
+		from += at
+		before, _ := utf8.DecodeLastRuneInString(text[:from])
+		after, _ := utf8.DecodeRuneInString(text[from+len(value):])
+		if !isAlphanumeric(before) && !isAlphanumeric(after) && before != '.' && after != '.' {
+			return from
+		}
+	}
+	return -1
+}
