@@ -73,6 +73,7 @@ func (s *Store) Save(ctx context.Context, run NewRun) error {
 		s.metrics.spooled.Inc()
 	} else if !errors.Is(err, ErrExists) {
 		s.metrics.refused.Inc()
+		s.lastRefusal.Store(time.Now().UnixNano())
 	}
 	return err
 }

@@ -69,7 +69,7 @@ func (s *spool) put(rec record) error {
 	delete(s.writing, file.id)
 	if err != nil {
 		s.charge(file.tenant, -file.size)
-		return fmt.Errorf("%w, and the spool cannot be written: %w", ErrUnavailable, err)
+		return fmt.Errorf("%w, or its disk is", ErrSpoolFull) // the cause names a path, and has been logged
 	}
 	s.files[file.id] = file
 	return nil

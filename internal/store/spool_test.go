@@ -211,7 +211,7 @@ func TestADiskThatTakesNoFilesIsReported(t *testing.T) {
 	assert.Contains(t, s.logged(), "disk may be full")
 
 	link.Cut()
-	assert.ErrorIs(t, s.Save(t.Context(), newRun(t, "a", "has nowhere to go")), ErrUnavailable)
+	assert.ErrorIs(t, s.Save(t.Context(), newRun(t, "a", "has nowhere to go")), ErrSpoolFull)
 	assert.Contains(t, s.warnings(), "unready")
 
 	require.NoError(t, os.Rename(aside, dir))

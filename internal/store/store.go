@@ -32,8 +32,12 @@ var (
 	ErrKeyReused = errors.New("it was first sent with a different body")
 )
 
-// lastDrain bounds the attempt to empty the spool on the way out.
-const lastDrain = 5 * time.Second
+const (
+	// lastDrain bounds the attempt to empty the spool on the way out.
+	lastDrain = 5 * time.Second
+	// refusalMemory is how long a run that had nowhere to go counts against readiness.
+	refusalMemory = 30 * time.Second
+)
 
 // Options configures a Store.
 type Options struct {
@@ -71,6 +75,8 @@ type Store struct {
 	// diverted sends new runs to the spool after one has failed to commit, until
 	// the database takes one in good time.
 	diverted atomic.Bool
+	// lastRefusal is when neither the database nor the spool took a run, in Unix nanoseconds.
+	lastRefusal atomic.Int64
 	// spool is that of the database that was last reached.
 	spool atomic.Pointer[spool]
 
@@ -165,10 +171,13 @@ func (s *Store) Pool() *pgxpool.Pool { return s.pool }
 // The error is not nil while no new run can be stored.
 func (s *Store) Health() (warnings []string, err error) {
 	spool := s.spool.Load()
+	// On a full disk the probe's small write can succeed where a run does not.
+	justRefused := time.Since(time.Unix(0, s.lastRefusal.Load())) < refusalMemory
+	if spool.broken.Load() && (justRefused || !s.takesRuns()) {
+		return nil, fmt.Errorf("the database takes no runs, and %w", errSpoolBroken)
+	}
 	if !s.takesRuns() {
 		switch {
-		case spool.broken.Load():
-			return nil, fmt.Errorf("%w, and %w", ErrUnavailable, errSpoolBroken)
 		case spool.full.Load():
 			return nil, ErrSpoolFull
 		case s.reads.isOpen():
