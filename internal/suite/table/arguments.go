@@ -69,7 +69,7 @@ func (l *layout) argumentsOf(col *column, c cell, expectsError bool) ([]argument
 // rules text out, and not in a case of an error, which may be about just that.
 func (l *layout) valueOf(col *column, c cell, expectsError bool) (value, error) {
 	mayBreakType := expectsError && l.lang.Untyped()
-	if !c.isWritten() || c.json != nil && (col.typ.Takes('"') || mayBreakType) {
+	if !c.isWritten() || c.json != nil && (col.typ.Takes('"') || mayBreakType && !col.allAreStrings) {
 		return value{json: c.json}, nil
 	}
 	v, err := l.read(&col.spelling, c)

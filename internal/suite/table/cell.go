@@ -84,8 +84,8 @@ var (
 	excelText = regexp.MustCompile(`^="((?:[^"]|"")*)"$`)
 	// excelError is what a spreadsheet saves in place of a value.
 	excelError = regexp.MustCompile(`^#(?:N/A|VALUE!|REF!|DIV/0!|NAME\?|NUM!|NULL!)$`)
-	// excelExponent is a long number whose last digits a spreadsheet has dropped.
-	excelExponent = regexp.MustCompile(`^-?\d(?:[.,]\d+)?E\+\d\d+$`)
+	// excelExponent is a number of twelve digits or more, whose last digits a spreadsheet has dropped.
+	excelExponent = regexp.MustCompile(`^-?\d(?:[.,]\d+)?E\+(?:1[1-9]|[2-9]\d|\d{3})$`)
 )
 
 // read returns the value of a cell of text.
@@ -108,6 +108,9 @@ func (t *target) read(s *spelling, c cell) (value, error) {
 		return t.readEmpty(s, c)
 	case s.isPlainText():
 		return t.readPlainText(s, c)
+	}
+	if digits, isNegative := strings.CutPrefix(source, "−"); isNegative {
+		source = "-" + digits
 	}
 	if v, ok := t.parse(source); ok {
 		return v, nil

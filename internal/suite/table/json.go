@@ -34,7 +34,10 @@ type jsonFile struct {
 }
 
 func (r *reader) readJSON(text string) error {
-	text = withFiniteNumbers(text)
+	if strings.TrimSpace(text) == "" {
+		return errors.New("it is empty")
+	}
+	text = withFiniteNumbers(withoutFence(text))
 	f := jsonFile{target: r.target}
 	for i := range len(text) {
 		if text[i] == '\n' {
@@ -57,6 +60,15 @@ func (r *reader) readJSON(text string) error {
 		}
 	}
 	return r.readRecords(f.records)
+}
+
+// withoutFence empties the first and last lines of text that was copied from Markdown with its fence.
+func withoutFence(text string) string {
+	if !strings.HasPrefix(text, "```") {
+		return text
+	}
+	_, rest, _ := strings.Cut(text, "\n")
+	return "\n" + strings.TrimSuffix(strings.TrimRight(rest, " \n"), "```")
 }
 
 func (f *jsonFile) lineAt(offset int) int {

@@ -20,6 +20,8 @@ type column struct {
 	cells     []cell
 	// givesValues is set for results that are never plain text, and givesObjects for those that may be objects.
 	givesValues, givesObjects bool
+	// allAreStrings is set where there are several cells, and each is a JSON string.
+	allAreStrings bool
 }
 
 func (col *column) some(test func(cell) bool) bool {
@@ -197,6 +199,7 @@ func (l *layout) observeSpellings() {
 				l.observe(&col.spelling, c)
 			}
 		}
+		col.allAreStrings = len(col.cells) > 1 && col.all(func(c cell) bool { return c.json.Kind() == '"' })
 		if col.role == roleResult {
 			l.observeResults(col)
 		}

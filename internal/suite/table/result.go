@@ -52,7 +52,7 @@ func (l *layout) readError(e *testcase.Example, c cell) error {
 	case c.json.Kind() == '{':
 		l.setError(e, errorIn(c))
 	default:
-		l.setError(e, c.trimmed())
+		l.setError(e, strings.TrimSuffix(c.trimmed(), "."))
 	}
 	return nil
 }

@@ -28,15 +28,15 @@ func (r *reader) readRecords(records []record) error {
 	if err != nil {
 		return err
 	}
-	// Other functions' rows must have no say in how this one's are read.
-	if own := r.ownRecords(l, records); len(own) < len(records) {
-		return r.readRecords(own)
-	}
 	if len(records) == 0 {
 		return nil
 	}
 	if !l.has(roleText, roleResult, roleError) {
 		return atLine(records[0].line, errors.New("no field gives a result; name one expected or raises"))
+	}
+	// Notes and other functions' rows must have no say in how this one's are read.
+	if own := r.ownRecords(l, records); len(own) < len(records) {
+		return r.readRecords(own)
 	}
 	if err := l.settleUnknown(); err != nil {
 		return atLine(records[0].line, err)
@@ -74,7 +74,7 @@ func (r *reader) skipOrStop(line int, err error) error {
 	return nil
 }
 
-// ownRecords skips the records that are of other functions or are not run, and returns the rest.
+// ownRecords skips the records that are of other functions, are not run or have no result, and returns the rest.
 func (r *reader) ownRecords(l *layout, records []record) (own []record) {
 	holdsCalls := slices.ContainsFunc(l.with(roleInput), func(col *column) bool {
 		allAreCalls := col.all(func(c cell) bool { return c.isWritten() && startsWithCall.MatchString(c.trimmed()) })
@@ -84,6 +84,13 @@ func (r *reader) ownRecords(l *layout, records []record) (own []record) {
 		reason := ""
 		for _, c := range each.cells {
 			reason = cmp.Or(reason, l.whyNotOwn(c, holdsCalls))
+		}
+		isComplete := slices.ContainsFunc(each.cells, func(c cell) bool {
+			role := l.byName[c.name].role
+			return role == roleText || role == roleResult || role == roleError
+		})
+		if !isComplete {
+			reason = cmp.Or(reason, "has no result")
 		}
 		if reason == "" {
 			own = append(own, each)

@@ -115,6 +115,8 @@ func TestColumns(t *testing.T) {
 		{"f(s)", "t.csv", "text\nf(1) == 2\nelf(1) == 2\n", "f(1) == 2 | 3 does not call f"},
 		{"f(n: int)", "t.csv", "op,n,want,skip\nf,1,2,\ng,x,3,\nf,4,5,yes\n", "f(1) == 2 | 3 is a case of g | 4 is marked…"},
 		{"f(n)", "t.csv", "n,want,tolerance\n1,2,0\n2,1.41,0.01\n", "f(1) == 2 | 3 allows for a tolerance…"},
+		{"f(n)", "t.csv", "```csv\nn,want\n−1,2.5E+00\n```\n", "f(-1) == 2.5E+00 | 4 has no result"},
+		{"f(n: int)", "t.jsonl", "```json\n" + `{"n": "1", "want": 2}{"n": "0", "raises": "KeyError."}` + "\n```\n", "f(1) == 2 | f(0) raises KeyError"},
 		{"f(n)", "t.txt", "n\twant\n1\t2\n", "f(1) == 2"},
 		{"f(n)", "t.csv", " n | want\n---+-----\n 1 | 2\n", "f(1) == 2"},
 	})
