@@ -81,7 +81,7 @@ func (c chooser) choose(ctx context.Context, a arm, limit Limit, draw int) (Tria
 	if a.ranker == None || a.ranker == Human {
 		req.Examples, req.Ranker = c.p.Human, rank.Given
 	}
-	req.Layout = a.layout
+	req.Layout, req.Ungrouped = a.layout, a.name == CoveredFailures
 	if limit.Tokens > 0 {
 		req.ExampleBudget = &limit.Tokens
 	} else {
