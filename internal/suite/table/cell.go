@@ -25,6 +25,8 @@ type cell struct {
 	text string
 	// json is set where the file is JSON, and so gives the type itself.
 	json jsontext.Value
+	// inCSV is set where the format has taken off double quotes already, so that any left are text.
+	inCSV bool
 }
 
 func jsonCell(name string, raw jsontext.Value) cell {
@@ -145,10 +147,10 @@ func (t *target) readPlainText(s *spelling, c cell) (value, error) {
 		return v, nil
 	case !isValue || !v.isText() || source[0] != '\'' && source[0] != '"':
 		return text(c.text), nil
-	case t.needsQuotes(jsonCell("", v.json).text) && (source[0] == '\'' || source == `""`):
-		return v, nil
-	case source[0] == '"': // CSV has taken off one pair, so these were meant
+	case c.inCSV && source[0] == '"':
 		return text(c.text), nil
+	case t.needsQuotes(jsonCell("", v.json).text):
+		return v, nil
 	}
 	return value{}, fmt.Errorf("%.40s has quotes and %.40s has none, so they could be part of the text; quote all of the column's text", source, s.words)
 }

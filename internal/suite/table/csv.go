@@ -11,8 +11,12 @@ import (
 	"unicode"
 )
 
-// maxTitleRows is how far down the header may be.
-const maxTitleRows = 50
+const (
+	// maxTitleRows is how far down the header may be.
+	maxTitleRows = 50
+	// maxHeader is how much of a line is searched for names that we know, in bytes.
+	maxHeader = 16 << 10
+)
 
 var errNoHeader = errors.New("found no header row; name the columns, such as input and output, or each parameter and expected")
 
@@ -38,6 +42,9 @@ func (r *reader) readDelimited(text string) error {
 	if !found {
 		return errNoHeader
 	}
+	if strings.Count(d.text, string(d.delimiter)) > maxCells {
+		return errTooMany
+	}
 	if d.delimiter == '|' && strings.HasPrefix(strings.TrimSpace(d.text), "|") {
 		_, err := r.readMarkdown(strings.Split(text, "\n"))
 		return err
@@ -62,7 +69,7 @@ func (t *target) findHeader(text string, lines int) (delimited, bool) {
 		first, rest, _ := strings.Cut(text, "\n")
 		for _, delimiter := range "\t,;|" {
 			d := delimited{text: text, delimiter: delimiter, line: line, padded: true}
-			names, _ := d.reader(first).Read()
+			names, _ := d.reader(first[:min(len(first), maxHeader)]).Read()
 			if t.isHeader(names) {
 				d.padded = strings.Contains(first, string(delimiter)+" ") || strings.Contains(first, " "+string(delimiter))
 				return d, true
@@ -152,7 +159,7 @@ func (r *reader) readGrid(rows []gridRow, delimiter rune) error {
 		each := record{line: row.line}
 		for i, text := range row.cells[:min(len(row.cells), len(header))] {
 			if header[i] != "" {
-				each.cells = append(each.cells, cell{name: header[i], text: text})
+				each.cells = append(each.cells, cell{name: header[i], text: text, inCSV: delimiter != '|'})
 			}
 		}
 		records = append(records, each)

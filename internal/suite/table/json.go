@@ -29,22 +29,18 @@ type member struct {
 type jsonFile struct {
 	*target
 	records []record
-	// lineEnds holds the offset of each line's end.
-	lineEnds []int
+	cells   int
+	text    []byte
+	// line is the line of the offset counted, which is the last that was asked for.
+	line, counted int
 }
 
 func (r *reader) readJSON(text string) error {
 	if strings.TrimSpace(text) == "" {
 		return errors.New("it is empty")
 	}
-	text = withFiniteNumbers(withoutFence(text))
-	f := jsonFile{target: r.target}
-	for i := range len(text) {
-		if text[i] == '\n' {
-			f.lineEnds = append(f.lineEnds, i)
-		}
-	}
-	documents, err := f.documents(text)
+	f := jsonFile{target: r.target, text: []byte(withFiniteNumbers(withoutFence(text))), line: 1}
+	documents, err := f.documents()
 	if err != nil {
 		return err
 	}
@@ -72,14 +68,20 @@ func withoutFence(text string) string {
 }
 
 func (f *jsonFile) lineAt(offset int) int {
-	index, _ := slices.BinarySearch(f.lineEnds, offset)
-	return index + 1
+	offset = min(offset, len(f.text))
+	if offset < f.counted {
+		f.line -= bytes.Count(f.text[offset:f.counted], []byte("\n"))
+	} else {
+		f.line += bytes.Count(f.text[f.counted:offset], []byte("\n"))
+	}
+	f.counted = offset
+	return f.line
 }
 
-func (f *jsonFile) documents(text string) (all []member, err error) {
-	decoder := jsontext.NewDecoder(strings.NewReader(text))
+func (f *jsonFile) documents() (all []member, err error) {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(f.text))
 	for len(all) <= maxRows {
-		document, err := nextValue(decoder)
+		document, err := nextValue(decoder, f.text)
 		if errors.Is(err, io.EOF) {
 			return all, nil
 		}
@@ -94,9 +96,12 @@ func (f *jsonFile) documents(text string) (all []member, err error) {
 	return nil, errTooMany
 }
 
-func nextValue(decoder *jsontext.Decoder) (member, error) {
+// nextValue returns the next value as a part of the text that is being decoded.
+func nextValue(decoder *jsontext.Decoder, text []byte) (member, error) {
 	value, err := decoder.ReadValue()
-	return member{value: value.Clone(), start: int(decoder.InputOffset()) - len(value)}, err
+	end := int(decoder.InputOffset())
+	start := end - len(value)
+	return member{value: text[start:end:end], start: start}, err
 }
 
 // members returns the parts of a valid array or object that lies at start.
@@ -113,7 +118,7 @@ func members(value jsontext.Value, start int) (all []member) {
 			token, _ := decoder.ReadToken()
 			name = token.String()
 		}
-		m, _ := nextValue(decoder)
+		m, _ := nextValue(decoder, value)
 		all = append(all, member{name, m.value, start + m.start})
 	}
 	return all
@@ -169,10 +174,8 @@ func (f *jsonFile) object(object member, fields []member, inherited []cell, dept
 	var lists []member
 	arrays := map[string]member{}
 	for _, m := range fields {
-		c := jsonCell(m.name, m.value)
-		cells = append(cells, c)
 		if role := usualRole(m.name); role == roleFunction || role == roleSkip || role == roleEnabled {
-			shared = append(shared, c)
+			shared = append(shared, jsonCell(m.name, m.value))
 		}
 		if m.value.Kind() == '[' {
 			arrays[normal(m.name)] = m
@@ -187,6 +190,9 @@ func (f *jsonFile) object(object member, fields []member, inherited []cell, dept
 		return f.zip(inputs, outputs, shared)
 	}
 	if len(lists) == 0 || f.isCase(fields) {
+		for _, m := range fields {
+			cells = append(cells, jsonCell(m.name, m.value))
+		}
 		return f.add(object, inherited, cells...)
 	}
 	for _, list := range lists {
@@ -226,7 +232,8 @@ func (f *jsonFile) zip(inputs, outputs member, inherited []cell) error {
 }
 
 func (f *jsonFile) add(m member, inherited []cell, cells ...cell) error {
-	if len(f.records) == maxRows {
+	f.cells += len(cells)
+	if len(f.records) == maxRows || f.cells > maxCells {
 		return errTooMany
 	}
 	f.records = append(f.records, record{f.lineAt(m.start), withInherited(cells, inherited)})

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"exemplar/internal/testcase"
 )
 
 // maxColumns is far more than a function has parameters.
@@ -65,13 +67,15 @@ func (l *layout) with(roles ...role) []*column {
 	return slices.DeleteFunc(slices.Clone(l.columns), func(col *column) bool { return !slices.Contains(roles, col.role) })
 }
 
-func (l *layout) has(roles ...role) bool { return len(l.with(roles...)) > 0 }
+func (l *layout) has(roles ...role) bool {
+	return slices.ContainsFunc(l.columns, func(col *column) bool { return slices.Contains(roles, col.role) })
+}
 
 var startsWithCall = regexp.MustCompile(`^(?:assert |>>> ?|await |new )?[\pL_$][\pL\pN_$.:<>!]*\(`)
 
 // callsTarget reports whether a cell is source that calls the function.
 func (t *target) callsTarget(c cell) bool {
-	return c.isWritten() && startsWithCall.MatchString(c.trimmed()) && t.isCalledIn(c.text)
+	return c.isWritten() && len(c.text) <= testcase.MaxBytes && startsWithCall.MatchString(c.trimmed()) && t.isCalledIn(c.text)
 }
 
 // settleNames gives a parameter the column with its name, so that a function may

@@ -28,7 +28,7 @@ func (r *reader) readText(text string) error {
 	if d, found := r.findHeader(text, 1); found && d.delimiter != '|' && !strings.Contains(strings.SplitN(text, "\n", 2)[0], "(") {
 		return r.readDelimited(text)
 	}
-	if strings.Count(text, "\n") > maxRows {
+	if strings.Count(text, "\n") > maxRows || strings.Count(text, "|") > maxCells {
 		return errTooMany
 	}
 	lines, err := r.readMarkdown(strings.Split(text, "\n"))
@@ -46,16 +46,18 @@ func (r *reader) readText(text string) error {
 // takePairs removes from lines each "Input:" with its "Output:", and returns them as records.
 func takePairs(lines []string) (records []record) {
 	var open *record
+	var input []string
 	for i, line := range lines {
 		m := labelled.FindStringSubmatch(bullet.ReplaceAllString(strings.TrimSpace(line), ""))
 		switch {
 		case m == nil && open != nil && strings.TrimSpace(line) != "":
-			open.cells[0].text = strings.TrimSpace(open.cells[0].text + "\n" + line)
+			input = append(input, line)
 		case m == nil:
 			continue
 		case strings.EqualFold(m[1], "input"):
-			open = &record{line: i + 1, cells: []cell{{name: "input", text: withoutBackticks(m[2])}}}
+			open, input = &record{line: i + 1}, []string{withoutBackticks(m[2])}
 		case open != nil:
+			open.cells = []cell{{name: "input", text: strings.TrimSpace(strings.Join(input, "\n"))}}
 			if m[2] != "" {
 				open.cells = append(open.cells, cell{name: "output", text: withoutBackticks(m[2])})
 			}
@@ -74,6 +76,10 @@ func (r *reader) readLines(lines []string, isProse bool) {
 	for i, line := range lines {
 		line = strings.TrimSpace(line)
 		if line == "" || strings.HasPrefix(line, "#") || strings.HasPrefix(line, "//") || strings.HasPrefix(line, "```") {
+			continue
+		}
+		if len(line) > testcase.MaxBytes {
+			r.skip(i+1, tooLong)
 			continue
 		}
 		line = withoutBackticks(strings.TrimPrefix(bullet.ReplaceAllString(line, ""), ">>>"))

@@ -24,6 +24,13 @@ type row struct {
 
 // readRecords makes cases of one table's rows, or of a JSON file's objects.
 func (r *reader) readRecords(records []record) error {
+	records = slices.DeleteFunc(records, func(each record) bool {
+		isTooLong := slices.ContainsFunc(each.cells, func(c cell) bool { return len(c.text) > testcase.MaxBytes })
+		if isTooLong {
+			r.skip(each.line, tooLong)
+		}
+		return isTooLong
+	})
 	l, err := newLayout(r.target, records)
 	if err != nil {
 		return err

@@ -16,10 +16,17 @@ import (
 	"exemplar/internal/testcase"
 )
 
-// maxRows leaves room in one file for the cases of other functions.
-const maxRows = 100_000
+const (
+	// maxRows leaves room in one file for the cases of other functions.
+	maxRows = 100_000
+	// maxCells bounds memory, of which an empty cell takes a hundred times its byte.
+	maxCells = 1_000_000
+)
 
-var errTooMany = fmt.Errorf("it has more than %d rows or cases", maxRows)
+var errTooMany = fmt.Errorf("it has more than %d rows or cases, or %d cells", maxRows, maxCells)
+
+// tooLong is why a row is skipped that no prompt could show.
+var tooLong = fmt.Sprintf("is longer than the %d KiB that a case may have", testcase.MaxBytes>>10)
 
 // File is what one file holds for a function.
 type File struct {

@@ -117,6 +117,7 @@ func TestColumns(t *testing.T) {
 		{"f(n)", "t.csv", "n,want,tolerance\n1,2,0\n2,1.41,0.01\n", "f(1) == 2 | 3 allows for a tolerance…"},
 		{"f(n)", "t.csv", "```csv\nn,want\n−1,2.5E+00\n```\n", "f(-1) == 2.5E+00 | 4 has no result"},
 		{"f(n: int)", "t.jsonl", "```json\n" + `{"n": "1", "want": 2}{"n": "0", "raises": "KeyError."}` + "\n```\n", "f(1) == 2 | f(0) raises KeyError"},
+		{"f(n)", "t.csv", "n,want\n1,2\n3," + strings.Repeat("[", testcase.MaxBytes+1), "f(1) == 2 | 3 is longer than…"},
 		{"f(n)", "t.txt", "n\twant\n1\t2\n", "f(1) == 2"},
 		{"f(n)", "t.csv", " n | want\n---+-----\n 1 | 2\n", "f(1) == 2"},
 	})
@@ -188,6 +189,7 @@ func TestText(t *testing.T) {
 		{"pack(s: str)", "t.md", two, "pack('a|b') == 1 | 8 is a table under…"},
 		{"unpack(s: str)", "t.md", two, "unpack('b') == 2 | 3 is a table under…"},
 		{"f(a: int, b: int)", "t.txt", "**Input:**\n1\n2\n**Output:** 3\nExplanation: a sum\n", "f(1, 2) == 3"},
+		{"f(s: str) -> str", "t.md", "|s|want|\n|-|-|\n|a|A|\n|\"\"|' '|\n", "f('a') == 'A' | f('') == ' '"},
 		{"f(n)", "pasted", `[{"args": [1], "expected": 2}]`, "f(1) == 2"},
 		{"f(n)", "t.md", ">>> f(1)\n2\n", ""},
 	})
@@ -241,6 +243,7 @@ func TestMistakesNameTheirCause(t *testing.T) {
 		{"", "t.csv", "input,output\n1,2\n", "need the function's name"},
 		{number, "t.csv", "n,expected\n" + strings.Repeat("1,2\n", maxRows+1), "more than 100000 rows"},
 		{number, "t.json", "[" + strings.Repeat(`"",`, maxRows) + `""]`, "more than 100000 rows"},
+		{number, "t.csv", "n,expected\n" + strings.Repeat(",", 2*maxCells), "1000000 cells"},
 		{number, "t.xlsx", "PK", "save the cases as CSV"},
 	} {
 		_, err := shown(t, s.signature, s.name, s.content)
@@ -252,9 +255,6 @@ func TestTextCellsStayText(t *testing.T) {
 	language, f := function(t, "f(s: str) -> str")
 	rapid.Check(t, func(t *rapid.T) {
 		text := rapid.StringOfN(rapid.RuneFrom([]rune("a1 ,;\t\n\"#é[]")), 0, 8, -1).Draw(t, "text")
-		if strings.TrimSpace(text) == `""` {
-			return
-		}
 		var out strings.Builder
 		w := csv.NewWriter(&out)
 		w.Comma = rapid.SampledFrom([]rune(",;\t")).Draw(t, "delimiter")

@@ -5,6 +5,8 @@ import (
 	"math"
 	"regexp"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -49,6 +51,9 @@ func (t *target) parse(source string) (value, bool) {
 	case lower == "inf" || lower == "-inf":
 		return value{json: jsontext.Value(strings.TrimSuffix(lower, "inf") + lang.JSONInfinity)}, true
 	}
+	if startsWithWords(source) {
+		return value{}, false
+	}
 	if json := jsontext.Value(withFiniteNumbers(source)); json.IsValid() {
 		return value{json: json}, true
 	}
@@ -63,6 +68,13 @@ func (t *target) parse(source string) (value, bool) {
 	}
 	code := t.lang.Lex(source)
 	return value{source: code.String()}, constructed.MatchString(source) && code.Balanced() && code.Index(",") < 0 && len(code.Statements()) == 1
+}
+
+// startsWithWords spares most plain text from being parsed: a value that starts
+// with a letter has a bracket or a quote, or is one of two numbers.
+func startsWithWords(source string) bool {
+	first, _ := utf8.DecodeRuneInString(source)
+	return unicode.IsLetter(first) && !strings.ContainsAny(source, `([{'"`) && source != "NaN" && source != "Infinity"
 }
 
 // isPair tells the tuple (1, 2) from the (1,200) of accounts.
