@@ -86,6 +86,7 @@ func (v *View) Usage() (scoredTokens, cached int) {
 
 // Check asks the source until it has once succeeded.
 func (v *View) Check(ctx context.Context) (Info, error) {
+	turns.BeforeWaiting(ctx) // all of the model's work starts here
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if v.checked == nil {

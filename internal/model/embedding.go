@@ -3,6 +3,7 @@ package model
 import (
 	"encoding/hex"
 	"math"
+	"math/rand/v2"
 	"strings"
 )
 
@@ -18,7 +19,28 @@ const (
 	SketchTolerance = 0.015
 )
 
-// EmbeddingName joins a name and a sketch, whose values lie from -1 to 1.
+// Sketch projects a vector's direction on a few fixed ones, each to a value
+// from -1 to 1. Networks are stored with sketches, so this must never change.
+func Sketch(vector []float32) []float32 {
+	const size, spread = 16, 3 // a projection has a standard deviation of 1
+	signs := rand.NewPCG(1, 2)
+	var sums [size]float64
+	var squares float64
+	for _, value := range vector {
+		squares += float64(value) * float64(value)
+		bits := signs.Uint64()
+		for i := range sums {
+			sums[i] += float64(value) * (float64(bits>>i&1)*2 - 1)
+		}
+	}
+	sketch := make([]float32, size)
+	for i, sum := range sums {
+		sketch[i] = float32(min(max(sum/math.Sqrt(squares)/spread, -1), 1))
+	}
+	return sketch
+}
+
+// EmbeddingName joins a name and a sketch.
 func EmbeddingName(name string, sketch []float32) string {
 	packed := make([]byte, len(sketch))
 	for i, value := range sketch {

@@ -2,127 +2,129 @@ package remote
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 
-	openai "github.com/sashabaranov/go-openai"
-
 	"exemplar/internal/model"
+	"exemplar/internal/model/openai"
 )
 
 const useAnother = "use vLLM, llama.cpp's server or another with echo logprobs"
 
-// lowestLogprob stands in for minus infinity, which servers write as -9999 or
-// the lowest float. No probability in a float32 has a lower logarithm.
-const lowestLogprob = -104
-
 // echoScorer reads the logprobs that a server echoes for its prompts.
 type echoScorer struct {
-	*client
+	*server
 	model string
-	// lean halves the reply by asking for no alternatives to each token, which
-	// other servers than vLLM take to mean no logprobs.
-	lean bool
+	// alternatives is how many other tokens to ask for beside each. None halves
+	// the reply, but servers other than vLLM take that to mean no logprobs.
+	alternatives int
+}
+
+func newEchoScorer(s *server, listed listing) *echoScorer {
+	e := &echoScorer{server: s, model: listed.ID}
+	if listed.kind() != vLLM {
+		e.alternatives = 1
+	}
+	return e
 }
 
 func (e *echoScorer) logprobs(ctx context.Context, seqs []model.Sequence) ([][]float32, error) {
-	return e.score(ctx, seqs, func(tokens []model.Token) any { return tokens })
-}
-
-// score sends each sequence as the prompt that write makes of it.
-func (e *echoScorer) score(ctx context.Context, seqs []model.Sequence, write func([]model.Token) any) ([][]float32, error) {
 	out := make([][]float32, len(seqs))
-	batches := e.gate.batches(len(seqs), func(i int) int { return len(seqs[i].Tokens) })
-	err := e.gate.run(ctx, batches, func(ctx context.Context, b span) error {
+	tokens := lengths(seqs, func(seq model.Sequence) int { return len(seq.Tokens) })
+	err := e.gate.run(ctx, tokens, maxBatch, func(ctx context.Context, batch span) error {
 		var prompts []any
-		for _, seq := range seqs[b.from:b.to] {
-			prompts = append(prompts, write(seq.Tokens))
+		for _, seq := range seqs[batch.from:batch.to] {
+			prompts = append(prompts, seq.Tokens)
 		}
-		echoes, err := e.echo(ctx, prompts)
+		echoes, err := e.echo(ctx, prompts...)
 		if err != nil {
 			return err
 		}
-		for i, seq := range seqs[b.from:b.to] {
-			got := echoes[i].TokenLogprobs
+		for i, seq := range seqs[batch.from:batch.to] {
+			got := echoes[i].logprobs
 			if len(got) != len(seq.Tokens) {
 				return e.nonsense("it returned %d prompt logprobs for %d tokens; %s", len(got), len(seq.Tokens), useAnother)
 			}
-			out[b.from+i] = slices.Clone(got[seq.From:])
+			out[batch.from+i] = slices.Clone(got[seq.From:])
 		}
 		return nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	return out, nil
+	return out, err
 }
 
-// echo returns each prompt's tokens and their checked logprobs, without the
-// token that was generated. The first logprob of each means nothing.
-func (e *echoScorer) echo(ctx context.Context, prompts []any) ([]openai.LogprobResult, error) {
-	extra := map[string]any{"prompt": prompts}
-	if e.lean {
-		extra["logprobs"] = 0
+// echoed is a prompt as the server read it. Its first logprob means nothing.
+type echoed struct {
+	tokens   []string
+	logprobs []float32
+}
+
+// echo takes prompts as text or as token ids.
+func (e *echoScorer) echo(ctx context.Context, prompts ...any) ([]echoed, error) {
+	type choice struct {
+		Index    int
+		Logprobs struct {
+			Tokens []string
+			Values []*float32 `json:"token_logprobs"`
+		}
 	}
-	resp, raw, err := e.complete(ctx, openai.CompletionRequest{Model: e.model, Echo: true, LogProbs: 1, MaxTokens: 1}, extra)
-	if err != nil {
+	var reply struct{ Choices []choice }
+	request := map[string]any{
+		"model": e.model, "prompt": prompts, "echo": true, "logprobs": e.alternatives, "max_tokens": 1, "temperature": 0,
+	}
+	if err := e.Post(ctx, openai.CompletionsPath, request, &reply); err != nil {
 		return nil, err
 	}
-	choices, err := byIndex(e.client, "choices", resp.Choices, len(prompts), func(c openai.CompletionChoice) int { return c.Index })
+	choices, err := byIndex(e.server, "choices", reply.Choices, len(prompts), func(c choice) int { return c.Index })
 	if err != nil {
 		return nil, err
 	}
 
-	echoes, zero := make([]openai.LogprobResult, len(prompts)), false
-	for i, choice := range choices {
-		n := len(choice.LogProbs.TokenLogprobs) - 1
+	echoes := make([]echoed, len(prompts))
+	for i, c := range choices {
+		n := len(c.Logprobs.Values) - 1 // less the generated token
 		if n < 1 {
 			return nil, e.nonsense("it returned no prompt logprobs; %s", useAnother)
 		}
-		echoes[i] = openai.LogprobResult{
-			TokenLogprobs: choice.LogProbs.TokenLogprobs[:n],
-			Tokens:        choice.LogProbs.Tokens[:min(n, len(choice.LogProbs.Tokens))],
+		logprobs := make([]float32, n)
+		for j := 1; j < n; j++ {
+			if logprobs[j], err = e.logprob(c.Logprobs.Values[j]); err != nil {
+				return nil, err
+			}
 		}
-		scored := echoes[i].TokenLogprobs[1:]
-		if err := e.checkLogprobs(scored); err != nil {
-			return nil, err
+		if n > 1 && slices.Min(logprobs) == 0 {
+			return nil, e.nonsense("it gave every token of a prompt a logprob of zero, so they are not real; %s", useAnother)
 		}
-		zero = zero || slices.Contains(scored, 0)
+		echoes[i] = echoed{tokens: c.Logprobs.Tokens[:min(n, len(c.Logprobs.Tokens))], logprobs: logprobs}
 		e.metrics.tokens.WithLabelValues(opLogprobs).Add(float64(n))
-	}
-	if zero && holdsNull(raw) {
-		return nil, e.nonsense("it returned a null logprob after a prompt's first token, which usually stands for NaN; check the server's log and dtype")
 	}
 	return echoes, nil
 }
 
-// holdsNull tells a null logprob, which go-openai reads as 0, from certainty.
-func holdsNull(reply []byte) bool {
-	var strict struct {
-		Choices []struct {
-			Logprobs struct {
-				Values []*float32 `json:"token_logprobs"`
+// connectEcho sets up a server that has no /tokenize, or hides it. That takes a
+// local tokenizer, whose ids the server must read as it does the text.
+func connectEcho(ctx context.Context, s *server, listed listing, local *localTokenizer, noTokenize error) (dialect, error) {
+	const sample = "f(1234567, -0.25) == [10, 200]  indented\n\n\tx  = 'it''s' Crème brûlée, 漢字 と 🚀"
+	e := newEchoScorer(s, listed)
+	want, err := e.echo(ctx, sample)
+	if err != nil {
+		return nil, err
+	}
+	if local != nil {
+		// Ids of another vocabulary could harm the server, so the count comes first.
+		if ids := slices.Concat(local.bos, local.Encode(sample)); len(ids) == len(want[0].tokens) {
+			got, err := e.echo(ctx, ids)
+			if err != nil {
+				return nil, err
+			}
+			if slices.Equal(got[0].tokens, want[0].tokens) {
+				return echoDialect{e, local}, nil
 			}
 		}
 	}
-	if json.Unmarshal(reply, &strict) != nil {
-		return true
-	}
-	for _, choice := range strict.Choices {
-		if values := choice.Logprobs.Values; len(values) > 1 && slices.Contains(values[1:], nil) {
-			return true
-		}
-	}
-	return false
+	return nil, openai.Errorf(openai.Rejected,
+		"the model's tokens are not known; set --tokenizer to the repo or folder of its own tokenizer, or serve /tokenize (%v)", noTokenize)
 }
 
-// checkLogprobs refuses values above zero, bar rounding, and clamps the rest.
-func (c *client) checkLogprobs(values []float32) error {
-	for i, v := range values {
-		if v > 1e-4 {
-			return c.nonsense("it returned a positive logprob, so these are logits; start vLLM with --logprobs-mode raw_logprobs")
-		}
-		values[i] = min(max(v, lowestLogprob), 0)
-	}
-	return nil
+type echoDialect struct {
+	*echoScorer
+	*localTokenizer
 }

@@ -1,8 +1,10 @@
 package remote_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
 	"net/http"
 	"strings"
 	"sync"
@@ -17,7 +19,10 @@ import (
 
 type object = map[string]any
 
-// fake is a vLLM for injecting faults. Its tokens are bytes, and </s>.
+const probeText = "def add(a, b):\n    return add(b, a)\n"
+
+// fake is a vLLM for injecting faults. Its tokens are bytes, and </s>. Probes
+// come at any time, so it counts none, and spoils them only if told to.
 type fake struct {
 	url string
 
@@ -27,10 +32,10 @@ type fake struct {
 }
 
 type fakeState struct {
-	names   []string
-	started int
-	// weights shifts every logprob.
-	weights float64
+	names []string
+	// weights shifts every logprob and embedding, and noise shifts each reply anew.
+	weights, noise float64
+	probesToo      bool
 	// intercept answers a request in the fake's place by returning true.
 	intercept func(http.ResponseWriter, *http.Request) bool
 	// spoil changes a good list of choices or embeddings.
@@ -62,8 +67,14 @@ func (f *fake) set(change func(*fakeState)) {
 }
 
 // on answers a route with h, and restarts the count of calls.
-func (f *fake) on(path string, h http.HandlerFunc) {
+func (f *fake) on(path string, h http.HandlerFunc) { f.intercept(path, false, h) }
+
+// onAll is like on, for probes too.
+func (f *fake) onAll(path string, h http.HandlerFunc) { f.intercept(path, true, h) }
+
+func (f *fake) intercept(path string, probesToo bool, h http.HandlerFunc) {
 	f.set(func(s *fakeState) {
+		s.probesToo = probesToo
 		s.intercept = func(w http.ResponseWriter, r *http.Request) bool {
 			if !strings.HasPrefix(r.URL.Path, path) {
 				return false
@@ -88,8 +99,13 @@ func (f *fake) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body := readBody(r)
 	f.mu.Lock()
 	s := f.state
-	f.calls[r.URL.Path]++
+	if !isProbe(body) {
+		f.calls[r.URL.Path]++
+	} else if !s.probesToo {
+		s.intercept, s.spoil = nil, nil
+	}
 	f.mu.Unlock()
+	s.weights += s.noise * rand.Float64()
 	if s.intercept != nil && s.intercept(w, r) {
 		return
 	}
@@ -112,8 +128,6 @@ func (f *fake) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			items = append(items, object{"id": name, "owned_by": "vllm", "max_model_len": 512, "created": time.Now().UnixNano()})
 		}
 		_ = json.NewEncoder(w).Encode(object{"data": items})
-	case "/metrics":
-		fmt.Fprintf(w, "process_start_time_seconds %d\n", s.started)
 	case "/tokenize":
 		var text string
 		_ = json.Unmarshal(req.Prompt, &text)
@@ -137,10 +151,20 @@ func (f *fake) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		reply("choices", items)
 	case "/v1/embeddings":
 		for i, input := range req.Input {
-			items = append(items, object{"index": i, "embedding": []int{len(input), 1}})
+			items = append(items, object{"index": i, "embedding": []float64{float64(len(input)), 1 + 20*s.weights}})
 		}
 		reply("data", items)
 	}
+}
+
+func isProbe(body []byte) bool {
+	var ids []int
+	for _, b := range []byte(probeText) {
+		ids = append(ids, int(b))
+	}
+	asIDs, _ := json.Marshal(ids)
+	asText, _ := json.Marshal(probeText)
+	return bytes.Contains(body, asIDs) || bytes.Contains(body, asText)
 }
 
 func prompts(body []byte) [][]model.Token {

@@ -3,25 +3,17 @@ package remote
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	openai "github.com/sashabaranov/go-openai"
-
 	"exemplar/internal/model"
+	"exemplar/internal/model/openai"
 )
 
-// forcedScorer scores on llama.cpp's server, which has no prompt logprobs: a
-// grammar makes it generate the very tokens that are to be scored.
-type forcedScorer struct {
-	*client
-	listing
-	slots     int
-	tokenizer *llamaTokenizer
-}
+// llama.cpp's server gives logprobs only for what it generates. So a grammar
+// makes it generate the very tokens that are to be scored.
 
 // forcible reports whether a token may stand in a grammar. Part of a character
 // aborts the whole server, a NUL matches nothing, and a marker may end the text.
@@ -39,12 +31,12 @@ type step struct {
 	forced        bool
 }
 
-// loan copies the logprobs before position upTo from an earlier sequence.
-type loan struct{ seq, lender, upTo int }
+// overlap copies the logprobs before position upTo from an earlier sequence.
+type overlap struct{ seq, earlier, upTo int }
 
-// plan covers every sequence with steps and loans, so that a prefix which
-// several share is scored once. Loans must be settled in order.
-func plan(seqs []model.Sequence, forcible func(model.Token) bool) (steps []step, loans []loan) {
+// plan covers every sequence with steps and overlaps, so that a prefix which
+// several share is scored once. Overlaps must be copied in order.
+func plan(seqs []model.Sequence, forcible func(model.Token) bool) (steps []step, overlaps []overlap) {
 	order := make([]int, len(seqs))
 	for i := range order {
 		order[i] = i
@@ -55,9 +47,9 @@ func plan(seqs []model.Sequence, forcible func(model.Token) bool) (steps []step,
 	for rank, i := range order {
 		tokens, at := seqs[i].Tokens, seqs[i].From
 		if rank > 0 && seqs[order[rank-1]].From <= at && seqs[order[rank-1]].Skip == nil {
-			lender := order[rank-1]
-			if shared := model.SharedPrefix(tokens, seqs[lender].Tokens); shared > at {
-				loans, at = append(loans, loan{i, lender, shared}), shared
+			earlier := order[rank-1]
+			if shared := model.SharedPrefix(tokens, seqs[earlier].Tokens); shared > at {
+				overlaps, at = append(overlaps, overlap{i, earlier, shared}), shared
 			}
 		}
 		for at < len(tokens) {
@@ -72,71 +64,77 @@ func plan(seqs []model.Sequence, forcible func(model.Token) bool) (steps []step,
 			steps, at = append(steps, s), s.to
 		}
 	}
-	return steps, loans
+	return steps, overlaps
 }
 
-func (f *forcedScorer) logprobs(ctx context.Context, seqs []model.Sequence) ([][]float32, error) {
+func (d *llamaDialect) logprobs(ctx context.Context, seqs []model.Sequence) ([][]float32, error) {
 	out := make([][]float32, len(seqs))
-	used := map[model.Token]bool{}
 	for i, seq := range seqs {
 		out[i] = make([]float32, len(seq.Tokens)-seq.From)
-		for _, id := range seq.Tokens {
-			if id < 0 || int(id) >= f.Meta.Vocabulary {
-				return nil, fmt.Errorf("sequence %d: a token is outside the model's vocabulary", i)
-			}
-			used[id] = true
+		if _, err := d.spell(ctx, seq.Tokens); err != nil {
+			return nil, err
 		}
 	}
-	if err := f.tokenizer.lookUp(ctx, used); err != nil {
-		return nil, err
-	}
-	for id := range used {
-		piece, _ := f.tokenizer.pieces.get(id)
-		used[id] = forcible(piece)
-	}
+	steps, overlaps := plan(seqs, func(id model.Token) bool {
+		piece, _ := d.pieces.get(id)
+		return forcible(piece)
+	})
 
-	steps, loans := plan(seqs, func(id model.Token) bool { return used[id] })
 	// The steps of a sequence go one after another, so that each finds its prefix
-	// in the slot that the last one used. A turn weighs the tokens that its slot
-	// reads, and at least a slot's share of the gate, so that none waits inside the
-	// server, where small pools could not pass large ones.
-	var turns []span
+	// in the slot that the last one used. Together they weigh the tokens that the
+	// slot reads, and at least a slot's part of the gate, so that none waits inside
+	// the server, where small pools could not pass large ones.
+	var bySequence [][]step
 	for i, s := range steps {
 		if i == 0 || s.seq != steps[i-1].seq {
-			turns = append(turns, span{from: i})
+			bySequence = append(bySequence, nil)
 		}
-		last := &turns[len(turns)-1]
-		last.to, last.weight = i+1, max(s.to, f.gate.limit/f.slots)
+		last := len(bySequence) - 1
+		bySequence[last] = append(bySequence[last], s)
 	}
-	err := f.gate.run(ctx, turns, func(ctx context.Context, turn span) error {
-		for _, s := range steps[turn.from:turn.to] {
-			if err := f.take(ctx, s, seqs[s.seq], out[s.seq]); err != nil {
-				return err
-			}
-		}
-		return nil
+	weights := lengths(bySequence, func(steps []step) int { return max(steps[len(steps)-1].to, d.gate.limit/d.slots) })
+	err := d.gate.run(ctx, weights, 1, func(ctx context.Context, one span) error {
+		seq := bySequence[one.from][0].seq
+		return d.take(ctx, bySequence[one.from], seqs[seq], out[seq])
 	})
 	if err != nil {
 		return nil, err
 	}
-	for _, l := range loans {
-		from, lent := seqs[l.seq].From, seqs[l.lender].From
-		copy(out[l.seq], out[l.lender][from-lent:l.upTo-lent])
+	for _, o := range overlaps {
+		from, earlierFrom := seqs[o.seq].From, seqs[o.earlier].From
+		copy(out[o.seq], out[o.earlier][from-earlierFrom:o.upTo-earlierFrom])
 	}
 	return out, nil
 }
 
-// take fills in a step's part of a sequence's logprobs.
-func (f *forcedScorer) take(ctx context.Context, s step, seq model.Sequence, logprobs []float32) error {
-	values, score := logprobs[s.from-seq.From:s.to-seq.From], f.search
-	if s.forced {
-		score = f.force
+// maxCertain is the most tokens of a sequence that may all have a logprob of zero.
+const maxCertain = 3
+
+// take fills in the steps' parts of a sequence's logprobs.
+func (d *llamaDialect) take(ctx context.Context, steps []step, seq model.Sequence, logprobs []float32) error {
+	scored := 0
+	for _, s := range steps {
+		got, err := d.step(ctx, s, seq.Tokens)
+		if err != nil {
+			return err
+		}
+		for i, g := range got {
+			if logprobs[s.from-seq.From+i], err = d.logprob(g.Logprob); err != nil {
+				return err
+			}
+		}
+		scored += len(got)
+		d.gate.progress(ctx)
 	}
-	if err := score(ctx, seq.Tokens[:s.from], seq.Tokens[s.from:s.to], values); err != nil {
-		return err
+	if scored > maxCertain && slices.Min(logprobs) == 0 {
+		return d.madeUp()
 	}
-	f.metrics.tokens.WithLabelValues(opLogprobs).Add(float64(len(values)))
-	return f.checkLogprobs(values)
+	d.metrics.tokens.WithLabelValues(opLogprobs).Add(float64(scored))
+	return nil
+}
+
+func (d *llamaDialect) madeUp() error {
+	return d.nonsense("it returned logprobs of zero that it did not compute; start llama-server without speculative decoding")
 }
 
 // generated is one token of a reply, in the chat shape that llama.cpp uses.
@@ -146,53 +144,48 @@ type generated struct {
 	Top     []generated `json:"top_logprobs"`
 }
 
-// force fills values with the logprobs of tokens after prefix.
-func (f *forcedScorer) force(ctx context.Context, prefix, tokens []model.Token, values []float32) error {
-	got, err := f.generate(ctx, prefix, tokens, 1)
-	for i, g := range got {
-		values[i] = *g.Logprob
+// step returns the step's tokens with their logprobs. It finds one that cannot be
+// forced among ever more of the likeliest alternatives to a harmless one.
+func (d *llamaDialect) step(ctx context.Context, s step, tokens []model.Token) ([]generated, error) {
+	prefix, wanted := tokens[:s.from], tokens[s.from:s.to]
+	if s.forced {
+		return d.generate(ctx, prefix, wanted, 1)
 	}
-	return err
-}
-
-// search does the same for one token that cannot be forced, by finding it among
-// ever more of the likeliest alternatives to a harmless one.
-func (f *forcedScorer) search(ctx context.Context, prefix, tokens []model.Token, values []float32) error {
-	for _, top := range []int{100, 2000, f.Meta.Vocabulary} {
-		got, err := f.generate(ctx, prefix, []model.Token{f.tokenizer.harmless}, min(top, f.Meta.Vocabulary))
+	for _, top := range []int{100, 2000, d.vocabulary()} {
+		got, err := d.generate(ctx, prefix, []model.Token{d.harmless}, min(top, d.vocabulary()))
 		if err != nil {
-			return err
+			return nil, err
 		}
-		for _, g := range got[0].Top {
-			if g.ID == tokens[0] && g.Logprob != nil {
-				values[0] = *g.Logprob
-				return nil
-			}
+		if i := slices.IndexFunc(got[0].Top, func(g generated) bool { return g.ID == wanted[0] }); i >= 0 {
+			return got[0].Top[i : i+1], nil
 		}
 	}
-	return f.nonsense("its logprobs for the whole vocabulary leave a token out; update llama.cpp")
+	return nil, d.nonsense("its logprobs for the whole vocabulary leave a token out; update llama.cpp")
 }
 
-// generate returns exactly the given tokens, each with a logprob.
-func (f *forcedScorer) generate(ctx context.Context, prefix, tokens []model.Token, top int) ([]generated, error) {
+// generate returns exactly the given tokens, each with its top alternatives.
+func (d *llamaDialect) generate(ctx context.Context, prefix, tokens []model.Token, top int) ([]generated, error) {
 	grammar := []byte("root ::=")
 	for _, id := range tokens {
 		grammar = fmt.Appendf(grammar, " <[%d]>", id)
 	}
-	_, raw, err := f.complete(ctx, openai.CompletionRequest{Model: f.ID, LogProbs: top, MaxTokens: len(tokens)},
-		map[string]any{"prompt": prefix, "grammar": string(grammar), "cache_prompt": true, "post_sampling_probs": false})
-	if err != nil {
-		return nil, err
+	request := map[string]any{
+		"model": d.ID, "prompt": prefix, "grammar": string(grammar), "max_tokens": len(tokens), "temperature": 0,
+		"logprobs": top, "post_sampling_probs": false, "cache_prompt": true,
 	}
 	var reply struct {
-		Choices []struct{ Logprobs struct{ Content []generated } }
+		Choices [1]struct{ Logprobs struct{ Content []generated } }
 	}
-	if json.Unmarshal(raw, &reply) != nil || len(reply.Choices) != 1 {
-		return nil, f.undecodable(completionsPath)
+	if err := d.Post(ctx, openai.CompletionsPath, request, &reply); err != nil {
+		return nil, err
 	}
 	got := reply.Choices[0].Logprobs.Content
 	if !slices.EqualFunc(got, tokens, func(g generated, id model.Token) bool { return g.ID == id && g.Logprob != nil }) {
-		return nil, f.nonsense("it did not return a logprob for each of %d forced tokens; update llama.cpp, and start it without --n-predict or a draft model", len(tokens))
+		return nil, d.nonsense("it did not return a logprob for each of %d forced tokens; update llama.cpp, and start it without --n-predict or a draft model", len(tokens))
+	}
+	// This is how it reports a token that it took from a draft.
+	if slices.ContainsFunc(got, func(g generated) bool { return *g.Logprob == 0 && len(g.Top) == 0 }) {
+		return nil, d.madeUp()
 	}
 	return got, nil
 }

@@ -4,163 +4,127 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"exemplar/internal/model"
+	"exemplar/internal/model/openai"
+	"exemplar/internal/model/turns"
 )
 
 const (
-	// watchEvery is how often an idle source looks at its server.
-	watchEvery = 3 * time.Second
-	// tripAfter is how many calls must fail in a row to open the breaker.
+	// tripAfter is how many of a tenant's calls must fail in a row to open its breaker.
 	tripAfter = 5
-	// coolDown is how long an open breaker leaves the server alone.
+	// coolDown is how long an open breaker refuses calls.
 	coolDown = time.Second
-	// patience is how long callers wait for a check of a server known to be
-	// down. The check itself goes on.
-	patience = 250 * time.Millisecond
 )
 
-// breaker is open from a failed check, or a run of failed calls, until a check
-// proves the server again. Users' work is never the trial.
+// health says whether a server should be called.
+//
+// Only a probe can find the server down. A call may fail because of its own
+// prompts, so failed calls bring the next probe forward and open the breaker of
+// their tenant alone.
+type health struct {
+	// suspicion asks for a probe.
+	suspicion chan struct{}
+
+	mu sync.Mutex
+	// down is nil while the server is taken to work.
+	down error
+	// up ends when the server is next found down, and the calls in flight with it.
+	up       context.Context
+	fall     context.CancelCauseFunc
+	breakers map[turns.Party]breaker
+}
+
 type breaker struct {
-	// cause is nil while the breaker is closed.
-	cause    error
-	opened   time.Time
 	failures int
+	last     error
+	lastAt   time.Time
 }
 
-func (b *breaker) refusal() error {
-	return fmt.Errorf("%w: %s", model.ErrNotReady, reason(b.cause))
+func newHealth() *health {
+	h := &health{suspicion: make(chan struct{}, 1), breakers: map[turns.Party]breaker{}}
+	h.up, h.fall = context.WithCancelCause(context.Background())
+	return h
 }
 
-// check is one look at the server, shared by all who ask while it runs.
-type check struct {
-	started time.Time
-	done    chan struct{}
-	err     error
-}
-
-// Check implements model.Source. It costs a look at the model list, and a
-// probe only when the server has changed or has failed.
-func (s *Source) Check(ctx context.Context) (model.Info, error) {
-	c, refusal := s.join()
-	if c == nil {
-		return s.Info(), refusal
+// set records a probe's verdict, and reports whether it is another than the last.
+func (h *health) set(cause error) (changed bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	before := h.down
+	h.down = nil
+	if cause != nil {
+		h.down = notReady(cause)
+		h.fall(h.down)
+	} else if before != nil {
+		h.up, h.fall = context.WithCancelCause(context.Background())
+		clear(h.breakers)
 	}
-	var giveUp <-chan time.Time
-	if refusal != nil {
-		giveUp = time.After(patience - time.Since(c.started))
-	}
+	return fmt.Sprint(before) != fmt.Sprint(h.down)
+}
+
+func notReady(cause error) error { return fmt.Errorf("%w: %s", model.ErrNotReady, cause.Error()) }
+
+// refusal returns a model.ErrNotReady while the server is down.
+func (h *health) refusal() error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.down
+}
+
+func (h *health) suspect() {
 	select {
-	case <-c.done:
-		return s.Info(), c.err
-	case <-giveUp:
-		return s.Info(), refusal
-	case <-ctx.Done():
-		return s.Info(), ctx.Err()
+	case h.suspicion <- struct{}{}:
+	default:
 	}
 }
 
-// join returns the running check, starting one unless the server is being left
-// alone, and the breaker's refusal if it is open.
-func (s *Source) join() (c *check, refusal error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.life.Err() != nil {
-		return nil, fmt.Errorf("%w: the service is stopping", model.ErrNotReady)
+// guard makes a call for a tenant, unless the server is down or the tenant's
+// breaker is open. It gives the server's errors the types of package model.
+func guard[In, Out any](ctx context.Context, h *health, in In, call func(context.Context, In) ([]Out, error)) ([]Out, error) {
+	turns.BeforeWaiting(ctx)
+	party := turns.PartyOf(ctx)
+	up, err := h.admit(party)
+	if err != nil {
+		return nil, err
 	}
-	if s.breaker.cause != nil {
-		refusal = s.breaker.refusal()
-		if time.Since(s.breaker.opened) < coolDown {
-			return nil, refusal
-		}
-	}
-	if s.checking == nil {
-		c, old, stale := &check{started: time.Now(), done: make(chan struct{})}, s.session, s.stale
-		s.checking, s.stale = c, false
-		s.workers.Go(func() { s.run(c, old, stale) })
-	}
-	return s.checking, refusal
-}
+	whileUp, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(up, cancel)()
 
-func (s *Source) run(c *check, old *session, stale bool) {
-	defer close(c.done)
-	ses, err := s.verify(s.life, old, stale)
-	if err == nil && ses != old {
-		s.refreshEmbedding(s.life, ses)
-	}
-
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.checking = nil
-	wasUp := old != nil && s.breaker.cause == nil
+	out, err := call(whileUp, in)
+	h.record(party, err)
+	_, fromServer := errors.AsType[*openai.Error](err)
 	switch {
-	case err != nil:
-		s.trip(err)
-		c.err = s.breaker.refusal()
-		if wasUp {
-			c.err = err
-		}
-	case ses != old:
-		s.session, s.breaker = ses, breaker{}
-		s.metrics.up.Set(1)
-		if !wasUp || ses.cacheID != old.cacheID {
-			s.log.Info("the model server is ready", "kind", ses.kind(), "model", ses.ID, "context", ses.context())
-		}
+	case err == nil:
+		return out, nil
+	case fromServer:
+		return nil, fmt.Errorf("%w: %w", model.ErrUpstream, err)
+	case ctx.Err() == nil && up.Err() != nil:
+		return nil, context.Cause(up)
 	}
+	return nil, err
 }
 
-// trip opens the breaker. The caller holds s.mu.
-func (s *Source) trip(cause error) {
-	if s.life.Err() == nil && (s.breaker.cause == nil || reason(s.breaker.cause) != reason(cause)) {
-		s.log.Warn("the model server is not ready", "reason", reason(cause))
+func (h *health) admit(party turns.Party) (up context.Context, err error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	b := h.breakers[party]
+	if h.down == nil && b.failures >= tripAfter && time.Since(b.lastAt) < coolDown {
+		return nil, notReady(b.last)
 	}
-	s.breaker, s.stale = breaker{cause: cause, opened: time.Now()}, true
-	s.metrics.up.Set(0)
+	return h.up, h.down
 }
 
-// guard runs one call to the scoring server unless the breaker is open. Only
-// outages count against the server: a refusal or nonsense may be the fault of
-// one request, and must not shut out the others.
-func (s *Source) guard(call func() error) error {
-	s.mu.Lock()
-	b := s.breaker
-	s.mu.Unlock()
-	if b.cause != nil {
-		return b.refusal()
-	}
-
-	err := call()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if f, ok := errors.AsType[*failure](err); ok && f.outage() {
-		if s.breaker.failures++; s.breaker.failures >= tripAfter {
-			s.trip(err)
-		}
-	} else if err == nil {
-		s.breaker.failures = 0
-	}
-	return err
-}
-
-func unguarded(call func() error) error { return call() }
-
-// watch keeps Info and the metrics true while no requests come, and finds a
-// server that comes up late.
-func (s *Source) watch() {
-	for {
-		wait := watchEvery
-		if _, err := s.Check(s.life); err != nil {
-			wait = coolDown
-		}
-		select {
-		case <-s.life.Done():
-			return
-		case <-time.After(wait):
-		}
-		if ses := s.current(); ses != nil && (s.embedder != s.scorer || s.lastEmbedding().passing) {
-			s.refreshEmbedding(s.life, ses)
-		}
+func (h *health) record(party turns.Party, err error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if err == nil {
+		delete(h.breakers, party)
+	} else if outage(err) {
+		h.breakers[party] = breaker{failures: h.breakers[party].failures + 1, last: err, lastAt: time.Now()}
+		h.suspect()
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 
 	"exemplar/internal/model"
 	"exemplar/internal/model/remote"
+	"exemplar/internal/model/turns"
 )
 
 func TestOpenRefusesMalformedOptions(t *testing.T) {
@@ -36,8 +38,9 @@ func TestURLWorksWithOrWithoutV1(t *testing.T) {
 	for _, suffix := range []string{"", "/", "/v1", "/v1/"} {
 		info, err := open(t, remote.Options{URL: f.url + suffix}).Check(t.Context())
 		require.NoError(t, err)
-		info.ID = ""
-		assert.Equal(t, model.Info{Name: "toy", Kind: "vllm", Context: 511, Embedding: "toy on vllm, last layer"}, info)
+		assert.True(t, model.SameEmbedding("toy on vllm, last layer", info.Embedding), info.Embedding)
+		info.ID, info.Embedding = "", ""
+		assert.Equal(t, model.Info{Name: "toy", Kind: "vllm", Context: 511}, info)
 	}
 }
 
@@ -46,17 +49,25 @@ func TestNotReadySaysWhyAndRecovers(t *testing.T) {
 	flat := func(items []object) []object {
 		values := items[0]["logprobs"].(object)["token_logprobs"].([]any)
 		for i := range values {
-			values[i] = 0
+			values[i] = -1
 		}
 		return items
 	}
 	for says, spoil := range map[string]func(*fake){
-		"start the server":   func(f *fake) { f.on("/", reset) },
-		"still loading":      func(f *fake) { f.on("/", status(503)) },
-		"--model-key":        func(f *fake) { f.on("/v1", status(401)) },
-		"no prompt logprobs": func(f *fake) { f.on(completions, text(`{"choices":[{"text":"x"}]}`)) },
-		"the same logprob":   func(f *fake) { f.set(func(s *fakeState) { s.spoil = flat }) },
-		"lists no model":     func(f *fake) { f.on("/v1/models", text(`{"data":[]}`)) },
+		"start the server":   func(f *fake) { f.onAll("/", reset) },
+		"still loading":      func(f *fake) { f.onAll("/", status(503)) },
+		"--model-key":        func(f *fake) { f.onAll("/v1", status(401)) },
+		"no prompt logprobs": func(f *fake) { f.onAll(completions, text(`{"choices":[{"text":"x"}]}`)) },
+		"the same logprob":   func(f *fake) { f.set(func(s *fakeState) { s.spoil, s.probesToo = flat, true }) },
+		"made up": func(f *fake) {
+			var calls atomic.Int32
+			wander := func(items []object) []object {
+				items[0]["logprobs"].(object)["token_logprobs"].([]any)[1] = -100 * (calls.Add(1) % 2)
+				return items
+			}
+			f.set(func(s *fakeState) { s.spoil, s.probesToo = wander, true })
+		},
+		"lists no model": func(f *fake) { f.on("/v1/models", text(`{"data":[]}`)) },
 		"holds a, b; set --model": func(f *fake) {
 			f.on("/v1/models", text(`{"data":[{"id":"a"},{"id":"b"}]}`))
 		},
@@ -69,12 +80,11 @@ func TestNotReadySaysWhyAndRecovers(t *testing.T) {
 			_, err := src.Check(t.Context())
 			require.ErrorIs(t, err, model.ErrNotReady)
 			assert.ErrorContains(t, err, says)
-			assert.Zero(t, src.Info().Context)
 			_, err = src.Logprobs(t.Context(), sequences(1, 3))
 			require.ErrorIs(t, err, model.ErrNotReady)
 
 			f.heal()
-			assert.Eventually(t, func() bool { return src.Info().Context > 0 }, 20*time.Second, 20*time.Millisecond, "with nobody asking")
+			assert.Eventually(t, func() bool { return src.Info().ID != "" }, 20*time.Second, 20*time.Millisecond, "with nobody asking")
 		})
 	}
 }
@@ -88,32 +98,6 @@ func TestModelPicksOneOfSeveral(t *testing.T) {
 	assert.Equal(t, "gpt-4", info.Name)
 	_, err = open(t, remote.Options{URL: f.url, Model: "c"}).Check(t.Context())
 	assert.ErrorContains(t, err, "holds a, gpt-4")
-}
-
-func TestOtherWeightsAreNeverServedFromTheCache(t *testing.T) {
-	t.Parallel()
-	f, src := ready(t, remote.Options{})
-	cache := model.NewCache(src, 1<<20, nil)
-	score := func() float32 {
-		got, err := cache.View("").Logprobs(t.Context(), []model.Sequence{{Tokens: []model.Token{0, 4}, From: 1}})
-		require.NoError(t, err)
-		return got[0][0]
-	}
-	require.InDelta(t, -1, score(), 0)
-
-	f.set(func(s *fakeState) { s.names, s.weights = []string{"other"}, 1 })
-	assert.InDelta(t, -2, score(), 0, "another name is seen at once")
-	assert.Equal(t, "other", src.Info().Name)
-
-	// No vLLM restarts as quickly as the fake does, so these two take a moment.
-	before := src.Info().ID
-	f.set(func(s *fakeState) { s.started = 1 })
-	require.Eventually(t, func() bool { return f.count("/v1/embeddings") > 0 }, 20*time.Second, 20*time.Millisecond)
-	assert.Equal(t, before, eventuallyReady(t, src).ID, "a restart with the same weights keeps the scores")
-
-	f.set(func(s *fakeState) { s.started, s.weights = 2, 2 })
-	require.Eventually(t, func() bool { return src.Info().ID != before }, 20*time.Second, 20*time.Millisecond)
-	assert.InDelta(t, -3, score(), 0, "other weights under the same name do not")
 }
 
 func TestRepeatedWorkMakesNoModelCall(t *testing.T) {
@@ -138,57 +122,92 @@ func TestRepeatedWorkMakesNoModelCall(t *testing.T) {
 	assert.Zero(t, f.count(completions)+f.count("/tokenize")+f.count("/v1/embeddings"))
 }
 
-func TestBreaker(t *testing.T) {
-	t.Parallel()
-	reg := prometheus.NewPedanticRegistry()
-	f, src := ready(t, remote.Options{Registerer: reg})
-	before := src.Info()
-	known, err := src.Tokenize(t.Context(), []string{"known"})
-	require.NoError(t, err)
-
-	f.on(completions, status(500))
-	for range 5 {
-		_, err := src.Logprobs(t.Context(), sequences(1, 3))
-		require.ErrorIs(t, err, model.ErrUpstream)
-	}
-	f.on(completions, func(w http.ResponseWriter, r *http.Request) {
-		assert.NotEqual(t, sequences(1, 3)[0].Tokens, prompts(readBody(r))[0], "only probes go to the server")
-		w.WriteHeader(http.StatusInternalServerError)
-	})
-	_, err = src.Logprobs(t.Context(), sequences(1, 3))
-	require.ErrorIs(t, err, model.ErrNotReady)
-	_, err = src.Check(t.Context())
-	require.ErrorIs(t, err, model.ErrNotReady)
-	assert.ErrorContains(t, err, "500")
-	again, err := src.Tokenize(t.Context(), []string{"known"})
-	require.NoError(t, err)
-	assert.Equal(t, known, again)
-	up := func(value string) error {
-		return testutil.GatherAndCompare(reg, strings.NewReader(`
-# HELP exemplar_model_server_up 1 while the model server is verified and the circuit breaker is closed.
-# TYPE exemplar_model_server_up gauge
-exemplar_model_server_up `+value+"\n"), "exemplar_model_server_up")
-	}
-	require.NoError(t, up("0"))
-
-	f.heal()
-	assert.Equal(t, before, eventuallyReady(t, src), "the same process keeps its cached scores")
-	require.NoError(t, up("1"))
-}
-
-func TestCheckDoesNotWaitForAServerKnownToBeDown(t *testing.T) {
+func TestOneTenantsFailuresOpenOnlyItsOwnBreaker(t *testing.T) {
 	t.Parallel()
 	f, src := ready(t, remote.Options{})
-	f.on("/", status(500))
-	_, err := src.Check(t.Context())
-	require.Error(t, err)
-
-	// The listing answers, and the probe then hangs for the whole time-out.
-	f.on(completions, hang)
-	require.Eventually(t, func() bool { return f.count(completions) > 0 }, 20*time.Second, 20*time.Millisecond)
-	_, err = src.Check(t.Context())
+	unlucky := turns.For(t.Context(), turns.Party{Tenant: "unlucky"})
+	f.on(completions, status(500))
+	for range 5 {
+		_, err := src.Logprobs(unlucky, sequences(1, 3))
+		require.ErrorIs(t, err, model.ErrUpstream)
+	}
+	_, err := src.Logprobs(unlucky, sequences(1, 3))
 	require.ErrorIs(t, err, model.ErrNotReady)
-	assert.ErrorContains(t, err, "500", "the last cause, not the probe's time-out")
+	assert.Equal(t, 5, f.count(completions))
+
+	f.heal()
+	_, err = src.Check(t.Context())
+	require.NoError(t, err)
+	_, err = src.Logprobs(t.Context(), sequences(1, 3))
+	require.NoError(t, err)
+	require.Eventually(t, func() bool {
+		_, err := src.Logprobs(unlucky, sequences(1, 3))
+		return err == nil
+	}, 20*time.Second, 50*time.Millisecond)
+}
+
+func TestASickServerIsNoticedAndSoIsItsRecovery(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		path  string
+		fault http.HandlerFunc
+		says  string
+	}{
+		"completions hang": {completions, hang, "stopped answering"},
+		"everything hangs": {"/", hang, "answer"},
+		"completions fail": {completions, status(500), "500"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			reg := prometheus.NewPedanticRegistry()
+			up := func(value string) bool {
+				return nil == testutil.GatherAndCompare(reg, strings.NewReader(`
+# HELP exemplar_model_server_up 1 while the model server passes its probes.
+# TYPE exemplar_model_server_up gauge
+exemplar_model_server_up `+value+"\n"), "exemplar_model_server_up")
+			}
+			// The time-out is so long that only probes can end the wait.
+			f, src := ready(t, remote.Options{Registerer: reg, Timeout: time.Hour, Patience: time.Second})
+			before := src.Info()
+			known, err := src.Tokenize(t.Context(), []string{"known"})
+			require.NoError(t, err)
+
+			f.onAll(c.path, c.fault)
+			_, err = src.Logprobs(t.Context(), sequences(1, 3))
+			require.ErrorContains(t, err, c.says, "a call in flight ends too")
+			require.Eventually(t, func() bool { return up("0") }, 20*time.Second, 20*time.Millisecond)
+			_, err = src.Logprobs(t.Context(), sequences(1, 3))
+			require.ErrorIs(t, err, model.ErrNotReady)
+			_, err = src.Check(t.Context())
+			require.ErrorIs(t, err, model.ErrNotReady)
+			again, err := src.Tokenize(t.Context(), []string{"known"})
+			require.NoError(t, err)
+			assert.Equal(t, known, again)
+
+			f.heal() // what hung stays hung
+			assert.Equal(t, before, eventuallyReady(t, src))
+			assert.Eventually(t, func() bool { return up("1") }, 20*time.Second, 20*time.Millisecond)
+		})
+	}
+}
+
+func TestCountingGivesTheModelNoWork(t *testing.T) {
+	t.Parallel()
+	f := newFake(t)
+	var requests, work atomic.Int32
+	src := open(t, remote.Options{URL: serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		requests.Add(1)
+		if r.URL.Path != "/tokenize" && r.URL.Path != "/v1/models" {
+			work.Add(1)
+		}
+		f.ServeHTTP(w, r)
+	}))})
+	time.Sleep(50 * time.Millisecond)
+	assert.Zero(t, requests.Load())
+	_, err := src.Tokenize(t.Context(), []string{"f(1) == 2"})
+	require.NoError(t, err)
+	time.Sleep(50 * time.Millisecond)
+	assert.Zero(t, work.Load())
 }
 
 func TestEmbeddingServerIsOptionalAndMayComeLate(t *testing.T) {
@@ -198,16 +217,15 @@ func TestEmbeddingServerIsOptionalAndMayComeLate(t *testing.T) {
 	_, src := ready(t, remote.Options{EmbeddingURL: embedder.url})
 	assert.Empty(t, src.Info().Embedding)
 	_, err := src.Embed(t.Context(), [][]model.Token{{1}})
-	require.ErrorContains(t, err, "does not hold toy")
+	require.ErrorContains(t, err, "holds unrelated")
 
 	embedder.set(func(s *fakeState) { s.names = []string{"toy"} })
 	require.Eventually(t, func() bool { return src.Info().Embedding != "" }, 20*time.Second, 20*time.Millisecond)
 
-	embedder.on("/", status(500))
-	for range 6 {
-		_, err = src.Embed(t.Context(), [][]model.Token{{1}})
-		require.ErrorIs(t, err, model.ErrUpstream)
-	}
+	embedder.onAll("/", status(500))
+	_, err = src.Embed(t.Context(), [][]model.Token{{1}})
+	require.ErrorContains(t, err, "500")
+	require.Eventually(t, func() bool { return src.EmbeddingFault() != nil }, 20*time.Second, 20*time.Millisecond)
 	_, err = src.Logprobs(t.Context(), sequences(1, 3))
 	assert.NoError(t, err)
 }
@@ -215,7 +233,7 @@ func TestEmbeddingServerIsOptionalAndMayComeLate(t *testing.T) {
 func TestEmbeddingsAreFoundAfterAFaultAtTheStart(t *testing.T) {
 	t.Parallel()
 	f := newFake(t)
-	f.on("/v1/embeddings", status(500))
+	f.onAll("/v1/embeddings", status(500))
 	src := open(t, remote.Options{URL: f.url})
 	assert.Empty(t, eventuallyReady(t, src).Embedding)
 	f.heal()

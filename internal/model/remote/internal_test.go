@@ -21,7 +21,7 @@ func TestPlanCoversEveryPositionAndForcesOnlyWhatItMay(t *testing.T) {
 			skip := rapid.OneOf(rapid.Just[[]bool](nil), rapid.SliceOfN(rapid.Bool(), len(tokens), len(tokens))).Draw(t, "skip")
 			return model.Sequence{Tokens: tokens, From: rapid.IntRange(1, len(tokens)).Draw(t, "from"), Skip: skip}
 		})).Draw(t, "seqs")
-		steps, loans := plan(seqs, func(id model.Token) bool { return id != unforcible })
+		steps, overlaps := plan(seqs, func(id model.Token) bool { return id != unforcible })
 
 		// A position's value is the prefix that it was scored on.
 		type place struct{ seq, at int }
@@ -35,9 +35,9 @@ func TestPlanCoversEveryPositionAndForcesOnlyWhatItMay(t *testing.T) {
 				values[place{s.seq, at}] = fmt.Sprint(tokens[:at+1])
 			}
 		}
-		for _, l := range loans {
+		for _, l := range overlaps {
 			for at := seqs[l.seq].From; at < l.upTo; at++ {
-				values[place{l.seq, at}] = values[place{l.lender, at}]
+				values[place{l.seq, at}] = values[place{l.earlier, at}]
 			}
 		}
 		for i, seq := range seqs {
@@ -77,20 +77,16 @@ func TestWhatMayStandInAGrammar(t *testing.T) {
 	}
 }
 
-func TestAlignFollowsWhatServersPrint(t *testing.T) {
-	echoed := []string{"<s>", " f", "('", "", "\ufffd", "漢", "bytes:\\xc3", "bytes:\\xa9", "')"}
-	assert.Equal(t, []string{"", "f", "('", "", "", "漢", "", "", "é')"}, align("f('漢é')", echoed))
-}
-
-func FuzzCutAndAlignLoseNoText(f *testing.F) {
-	f.Add("a<s><s>b<|é|>", "a,<s>,,é")
-	f.Fuzz(func(t *testing.T, text, echoed string) {
-		markers := []string{"<s>", "<|é|>"}
-		parts := cut(text, markers)
+func FuzzCutMarkersLeavesNoneAndLosesNoText(f *testing.F) {
+	f.Add("a<s><s>b<|é|>[INST]x[/INST]<a<s>[control_8]<|reserved_0|>")
+	f.Fuzz(func(t *testing.T, text string) {
+		parts := cutMarkers(text)
 		require.Equal(t, text, strings.Join(parts, ""))
-		for _, part := range parts {
-			require.False(t, slices.ContainsFunc(markers, func(m string) bool { return strings.Contains(part, m) }))
+		for i, part := range parts {
+			if i > 0 {
+				part = anchor + part
+			}
+			require.NotRegexp(t, marker, part)
 		}
-		require.Equal(t, text, strings.Join(align(text, strings.Split(echoed, ",")), ""))
 	})
 }

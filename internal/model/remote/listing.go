@@ -3,10 +3,11 @@ package remote
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+	"time"
+
+	"exemplar/internal/model/openai"
 )
 
 // The kinds of server, as model.Info names them.
@@ -16,11 +17,11 @@ const (
 	openAI   = "openai"
 )
 
-// assumedContext is the context of a server that states none.
-const assumedContext = 2048
+// listTimeout bounds the list of models, which needs no work from a model.
+const listTimeout = 5 * time.Second
 
 // listing is a model's entry in /v1/models, less the fields that change with
-// every reply. Another listing means other weights.
+// every reply.
 type listing struct {
 	ID      string `json:"id"`
 	OwnedBy string `json:"owned_by"`
@@ -36,6 +37,17 @@ type listing struct {
 		Parameters int64 `json:"n_params"`
 		Size       int64 `json:"size"`
 	} `json:"meta"`
+	// Routed is set by llama.cpp's router, which states no Meta for a model that
+	// it has not loaded.
+	Routed present `json:"status"`
+}
+
+// present is whether a field is there, whatever its value.
+type present bool
+
+func (p *present) UnmarshalJSON([]byte) error {
+	*p = true
+	return nil
 }
 
 func (l listing) kind() string {
@@ -43,21 +55,25 @@ func (l listing) kind() string {
 	case l.OwnedBy == vLLM:
 		return vLLM
 	// The Python binding names the same owner, but has echo and no metadata.
-	case l.OwnedBy == llamaCpp && l.Meta.Vocabulary > 0:
+	case l.OwnedBy == llamaCpp && (l.Meta.Vocabulary > 0 || bool(l.Routed)):
 		return llamaCpp
 	}
 	return openAI
 }
 
-// context leaves room for the token that every completion generates.
-func (l listing) context() int {
-	return cmp.Or(l.MaxModelLen, l.Meta.Context, l.ContextLength, assumedContext) - 1
-}
+// statedContext is the model's context length, or zero.
+func (l listing) statedContext() int { return cmp.Or(l.MaxModelLen, l.Meta.Context, l.ContextLength) }
 
 // list returns the model of that name, or the server's only one for "".
-func (c *client) list(ctx context.Context, name string) (listing, error) {
+func (s *server) list(ctx context.Context, name string) (listing, error) {
+	limited, cancel := context.WithTimeout(ctx, listTimeout)
+	defer cancel()
 	var reply struct{ Data []listing }
-	if err := c.call(ctx, modelsPath, nil, &reply); err != nil {
+	err := s.Get(limited, openai.ModelsPath, &reply)
+	if limited.Err() != nil && ctx.Err() == nil {
+		err = openai.Errorf(openai.Timeout, "%s did not answer within %s; check the server's load", openai.ModelsPath, listTimeout)
+	}
+	if err != nil {
 		return listing{}, err
 	}
 	var names []string
@@ -70,44 +86,14 @@ func (c *client) list(ctx context.Context, name string) (listing, error) {
 	}
 	switch {
 	case len(names) == 0:
-		return listing{}, c.nonsense("%s lists no model; load one, or correct %s", modelsPath, c.flag)
+		return listing{}, s.nonsense("%s lists no model; load one, or correct %s", openai.ModelsPath, s.flag)
 	case i < 0:
-		return listing{}, &failure{kind: kindRejected, reason: fmt.Sprintf(
-			"the server at %s holds %.300s; set --model to the one to use", c.flag, strings.Join(names, ", "))}
+		return listing{}, openai.Errorf(openai.Rejected, "the server at %s holds %.300s; set --model to the one to use, which any embedding server must hold too",
+			s.flag, strings.Join(names, ", "))
 	}
 	l := reply.Data[i]
 	if base := slices.Index(names, l.Parent); base >= 0 {
 		l.MaxModelLen = cmp.Or(l.MaxModelLen, reply.Data[base].MaxModelLen)
 	}
 	return l, nil
-}
-
-// process is what tells one run of a server from the next, so that new weights
-// under an old name are noticed.
-type process struct {
-	// mark is empty where the server shows nothing of the kind.
-	mark string
-	// slots is how many requests llama.cpp works on at once.
-	slots int
-}
-
-var startTime = regexp.MustCompile(`(?m)^process_start_time_seconds (\S+)$`)
-
-func (c *client) process(ctx context.Context, l listing) (process, error) {
-	switch l.kind() {
-	case llamaCpp:
-		var props struct {
-			Slots int    `json:"total_slots"`
-			Path  string `json:"model_path"`
-			// Marker is drawn at random when the server starts.
-			Marker string `json:"media_marker"`
-		}
-		err := c.call(ctx, "/props", nil, &props)
-		return process{mark: props.Path + props.Marker, slots: props.Slots}, err
-	case vLLM:
-		// A gateway may hide this route, and the server is no worse for it.
-		page, _ := c.exchange(ctx, "/metrics", nil)
-		return process{mark: string(startTime.Find(page))}, nil
-	}
-	return process{}, nil
 }

@@ -12,11 +12,12 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"os"
-	"regexp"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -69,7 +70,7 @@ func TestLiveServerKeepsTheContract(t *testing.T) {
 	suite(t, tg)
 
 	// The tape also needs what is asked with a local tokenizer.
-	src := open(t, remote.Options{URL: serve(t, tg.server), Tokenizer: smolTokenizer(t)})
+	src := open(t, remote.Options{URL: serve(t, tg.server)})
 	_, err := src.Check(t.Context())
 	require.NoError(t, err)
 	got, err := src.Tokenize(t.Context(), []string{tg.want[0].Prompt})
@@ -118,6 +119,35 @@ func TestLiveLimits(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, before, after)
 	})
+	if path := os.Getenv(envExpected); path != "" && info.Kind == "vllm" {
+		t.Run("the model's own tokenizer counts with no /tokenize", func(t *testing.T) {
+			gateway := serve(t, plain(proxyTo(t, liveURL(t))))
+			modeltest.Contract(t, open(t, remote.Options{URL: gateway, Tokenizer: filepath.Dir(path)}), readExpected(t, path))
+		})
+	}
+	t.Run("the weights keep their id under load and in another process", func(t *testing.T) {
+		opts := remote.Options{URL: liveURL(t), ProbeDir: t.TempDir()}
+		first := open(t, opts)
+		before, err := first.Check(t.Context())
+		require.NoError(t, err)
+		tokens, err := first.Tokenize(t.Context(), []string{strings.Repeat("x = 1\n", 8), "print(sorted(items))"})
+		require.NoError(t, err)
+		work := []model.Sequence{{Tokens: tokens[0], From: 1}, {Tokens: tokens[1], From: 1}}
+		for start := time.Now(); time.Since(start) < 10*time.Second; {
+			var load sync.WaitGroup
+			load.Go(func() {
+				_, err := first.Logprobs(t.Context(), work)
+				assert.NoError(t, err)
+			})
+			next := open(t, opts)
+			after, err := next.Check(t.Context())
+			next.Close()
+			load.Wait()
+			require.NoError(t, err)
+			require.Equal(t, before, after)
+			require.Equal(t, before, first.Info())
+		}
+	})
 	t.Run("control characters and split characters leave the server running", func(t *testing.T) {
 		tokens, err := src.Tokenize(t.Context(), []string{"f('\x00\x01\x1b\x7f\ufffd\u200b\ufeff🚀\x00')"})
 		require.NoError(t, err)
@@ -148,7 +178,6 @@ func record(t *testing.T, name string, next http.Handler, want []modeltest.Expec
 			require.NoError(t, os.WriteFile(tapePath(name), out.Bytes(), 0o644))
 		}
 	})
-	startTime := regexp.MustCompile(`(?m)^process_start_time_seconds .*`)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		e, reply := exchange{Request: requestKey(r)}, httptest.NewRecorder()
 		r.Header.Del("Accept-Encoding")
@@ -159,8 +188,6 @@ func record(t *testing.T, name string, next http.Handler, want []modeltest.Expec
 		var value any
 		if e.Status = reply.Code; json.Unmarshal(reply.Body.Bytes(), &value) == nil {
 			e.JSON, _ = json.Marshal(prune(value, wanted))
-		} else {
-			e.Text = startTime.FindString(reply.Body.String())
 		}
 		mu.Lock()
 		defer mu.Unlock()
@@ -181,7 +208,7 @@ func prune(value any, wanted map[float64]bool) any {
 			v["top_logprobs"] = slices.DeleteFunc(top, func(entry any) bool {
 				fields, _ := entry.(map[string]any)
 				id, _ := cmp.Or[any](fields["id"], -1.0).(float64)
-				return len(top) == 1 || !wanted[id]
+				return len(top) > 1 && !wanted[id]
 			})
 		}
 		for key := range v {

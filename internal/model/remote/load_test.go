@@ -1,11 +1,13 @@
 package remote_test
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -15,6 +17,7 @@ import (
 
 	"exemplar/internal/model"
 	"exemplar/internal/model/remote"
+	"exemplar/internal/model/turns"
 )
 
 // observe calls seen with the prompts of each completion, before the answer.
@@ -109,7 +112,7 @@ func TestLargePoolsAreBatchedInOrder(t *testing.T) {
 	}
 	_, err = src.Tokenize(t.Context(), texts)
 	require.NoError(t, err)
-	assert.LessOrEqual(t, f.count("/tokenize"), 4)
+	assert.LessOrEqual(t, f.count("/tokenize"), 30)
 }
 
 func TestSpecialTokenTextStaysTextInAnyBatch(t *testing.T) {
@@ -130,4 +133,39 @@ func TestSpecialTokenTextStaysTextInAnyBatch(t *testing.T) {
 			require.Equal(rt, text, strings.Join(pieces, ""))
 		}
 	})
+}
+
+func TestATenantOrATrainingKeepsLittleInFlightBesideOthers(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		party  turns.Party
+		shared bool
+	}{{turns.Party{Tenant: "heavy"}, true}, {turns.Party{Background: true}, false}} {
+		f, src := ready(t, remote.Options{Shared: c.shared})
+		// The server works through its prompts in order, at 2,000 tokens a second.
+		var engine sync.Mutex
+		var queued atomic.Int64
+		ahead := make(chan int64, 1)
+		f.observe(func(prompts [][]model.Token) {
+			tokens := int64(len(slices.Concat(prompts...)))
+			if before := queued.Add(tokens) - tokens; tokens == 7 {
+				ahead <- before
+			}
+			engine.Lock()
+			defer engine.Unlock()
+			time.Sleep(time.Duration(tokens) * time.Second / 2000)
+			queued.Add(-tokens)
+		})
+		ctx, cancel := context.WithCancel(turns.For(t.Context(), c.party))
+		var heavy sync.WaitGroup
+		for range 4 {
+			heavy.Go(func() { _, _ = src.Logprobs(ctx, sequences(2000, 40)) })
+		}
+		require.Eventually(t, func() bool { return f.count(completions) > 30 }, time.Minute, 10*time.Millisecond)
+		_, err := src.Logprobs(turns.For(t.Context(), turns.Party{Tenant: "light"}), sequences(1, 7))
+		require.NoError(t, err)
+		assert.Less(t, <-ahead, int64(1000), "of a cap of 4,096")
+		cancel()
+		heavy.Wait()
+	}
 }

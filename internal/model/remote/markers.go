@@ -2,65 +2,27 @@ package remote
 
 import (
 	"regexp"
-	"slices"
 	"strings"
-	"sync"
-	"unicode"
-	"unicode/utf8"
 )
 
-// markerText matches special tokens such as <s>, <|im_end|> and [INST]. No
-// ordinary token has this form, since vocabularies are built from text that is
-// first cut wherever a letter is followed by a bracket.
-var markerText = regexp.MustCompile(`^(<.*\pL.*>|\[.*\pL.*\])$`)
+// marker matches the forms of special tokens, such as <s>, <|im_end|> and [INST].
+// Its groups end after the last letter. No ordinary token has such a form, since
+// vocabularies are built from text that is first cut where letters end.
+var marker = regexp.MustCompile(`(<[^\s<>]*\pL)[^\s<>\pL\pM]*>|(\[/?(?:\w*[A-Z]{3}|control))[\d_]*\]`)
 
+// isMarker reports whether a token's text is that of a special token.
 func isMarker(piece string) bool {
-	return markerText.MatchString(strings.TrimSpace(piece))
+	piece = strings.TrimSpace(piece)
+	return piece != "" && marker.FindString(piece) == piece
 }
 
-// markers is the special-token text that a server has been seen to parse. vLLM
-// cannot be told not to, so such text is never sent whole.
-type markers struct {
-	mu    sync.Mutex
-	known []string
-}
-
-// add notes a piece that is a marker.
-func (m *markers) add(piece string) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if piece = strings.TrimSpace(piece); isMarker(piece) && !slices.Contains(m.known, piece) {
-		m.known = append(m.known, piece)
-	}
-}
-
-// list only ever grows.
-func (m *markers) list() []string {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	// CodeLlama's tokenizer turns this one into others, so no reply shows it.
-	return append([]string{"<FILL_ME>"}, m.known...)
-}
-
-// cut splits text after the last letter of every marker in it. Tokenizers cut
-// there themselves, so no token is lost.
-func cut(text string, markers []string) []string {
-	var cuts []int
-	for _, marker := range markers {
-		last := strings.LastIndexFunc(marker, unicode.IsLetter)
-		_, size := utf8.DecodeRuneInString(marker[last:])
-		for at := 0; ; at++ {
-			i := strings.Index(text[at:], marker)
-			if i < 0 {
-				break
-			}
-			at += i
-			cuts = append(cuts, at+last+size)
-		}
-	}
-	slices.Sort(cuts)
-	parts, start := make([]string, 0, len(cuts)+1), 0
-	for _, end := range slices.Compact(cuts) {
+// cutMarkers splits text after the last letter of everything that may be a
+// special token, so that a server which parses those sees none. Tokenizers cut
+// there themselves, so ordinary text keeps its tokens.
+func cutMarkers(text string) (parts []string) {
+	start := 0
+	for _, match := range marker.FindAllStringSubmatchIndex(text, -1) {
+		end := max(match[3], match[5])
 		parts, start = append(parts, text[start:end]), end
 	}
 	return append(parts, text[start:])

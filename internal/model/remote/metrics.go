@@ -1,8 +1,12 @@
 package remote
 
 import (
+	"net/http"
+
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"exemplar/internal/model/openai"
 )
 
 // The operations, as the metrics name them.
@@ -15,11 +19,11 @@ const (
 
 func operation(path string) string {
 	switch path {
-	case tokenizePath:
+	case tokenizePath, "/detokenize":
 		return opTokenize
-	case completionsPath:
+	case openai.CompletionsPath:
 		return opLogprobs
-	case embeddingsPath:
+	case openai.EmbeddingsPath:
 		return opEmbed
 	}
 	return opCheck
@@ -57,7 +61,7 @@ func newMetrics(reg prometheus.Registerer) *metrics {
 			Name: prefix + "tokens_in_flight", Help: "The part of the cap on tokens in flight that is taken.",
 		}),
 		up: auto.NewGauge(prometheus.GaugeOpts{
-			Name: prefix + "up", Help: "1 while the model server is verified and the circuit breaker is closed.",
+			Name: prefix + "up", Help: "1 while the model server passes its probes.",
 		}),
 	}
 	for _, op := range []string{opCheck, opTokenize, opLogprobs, opEmbed} {
@@ -66,8 +70,19 @@ func newMetrics(reg prometheus.Registerer) *metrics {
 	for _, op := range []string{opLogprobs, opEmbed} {
 		m.tokens.WithLabelValues(op)
 	}
-	for _, kind := range []string{kindConnection, kindTimeout, kindOverloaded, kindServer, kindAuth, kindRejected, kindBadReply} {
-		m.errors.WithLabelValues(kind)
+	for _, kind := range openai.Kinds() {
+		m.errors.WithLabelValues(string(kind))
 	}
 	return m
+}
+
+func (m *metrics) observe(e openai.Exchange) {
+	m.latency.WithLabelValues(operation(e.Path)).Observe(e.Took.Seconds())
+	if e.Retry {
+		m.retries.Inc()
+	}
+	// These two are how a server tells the probes what it lacks.
+	if e.Err != nil && e.Err.Status != http.StatusNotFound && e.Err.Status != http.StatusNotImplemented {
+		m.errors.WithLabelValues(string(e.Err.Kind)).Inc()
+	}
 }

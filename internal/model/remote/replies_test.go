@@ -23,11 +23,7 @@ import (
 const completions = "/v1/completions"
 
 func TestMain(m *testing.M) {
-	// The hub's client keeps its connection after a first download.
-	goleak.VerifyTestMain(m,
-		goleak.IgnoreAnyFunction("net/http.(*persistConn).readLoop"),
-		goleak.IgnoreAnyFunction("net/http.(*persistConn).writeLoop"),
-		goleak.IgnoreAnyFunction("net/http.(*http2ClientConn).readLoop"))
+	goleak.VerifyTestMain(m)
 }
 
 func TestNonsenseIsNeverAScore(t *testing.T) {
@@ -46,6 +42,7 @@ func TestNonsenseIsNeverAScore(t *testing.T) {
 		"NaN":             {values("null,NaN,-1,-3"), "NaN"},
 		"NaN as a string": {values(`null,"NaN",-1,-3`), "NaN"},
 		"logits":          {values("null,-1,7.5,-3"), "--logprobs-mode"},
+		"all zeros":       {values("null,0,0,0"), "logprob of zero"},
 		"no choices":      {`{"choices":[]}`, "0 choices for 1 prompts"},
 		"a strange index": {`{"choices":[{"index":4}]}`, "out of range"},
 		"a web page":      {"<html>", "not the JSON expected"},
@@ -220,13 +217,17 @@ func TestNeitherKeyNorCodeLeaks(t *testing.T) {
 			t.Parallel()
 			var seen bytes.Buffer
 			f, src := ready(t, remote.Options{Key: key, Logger: slog.New(slog.NewTextHandler(&seen, nil))})
-			f.on("/", func(w http.ResponseWriter, r *http.Request) {
+			f.onAll("/", func(w http.ResponseWriter, r *http.Request) {
 				assert.Equal(t, "Bearer "+key, r.Header.Get("Authorization"))
 				fault(w, r)
 			})
 			_, scoring := src.Logprobs(t.Context(), sequences(1, 3))
 			_, counting := src.Tokenize(t.Context(), []string{code})
-			_, checking := src.Check(t.Context())
+			var checking error
+			require.Eventually(t, func() bool {
+				_, checking = src.Check(t.Context())
+				return checking != nil
+			}, 20*time.Second, 20*time.Millisecond)
 			src.Close()
 			for _, err := range []error{scoring, counting, checking} {
 				require.Error(t, err)

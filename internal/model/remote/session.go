@@ -1,8 +1,10 @@
 package remote
 
 import (
+	"cmp"
 	"context"
-	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
 	"slices"
 	"time"
 
@@ -13,149 +15,129 @@ const (
 	// probeText repeats tokens, to which a real model gives other logprobs the
 	// second time.
 	probeText = "def add(a, b):\n    return add(b, a)\n"
-	// These are the mean changes in the probe's logprobs, in nats, beyond which
-	// the weights are taken to be others. With no sign of a restart the bar is
-	// higher, since a busy server's values vary with its batches.
-	restartDrift, runningDrift = 0.02, 0.15
-	// unmarkedProofAge is how often a server that shows no restarts is probed.
-	unmarkedProofAge = time.Minute
-	// maxMarks bounds the processes remembered behind one load balancer.
-	maxMarks = 256
+	// probeTolerance is the mean change in the probe's logprobs, in nats, up to
+	// which the weights are taken to be the same.
+	probeTolerance = 0.03
+	// assumedContext is the context of a server that states none.
+	assumedContext = 2048
 )
 
-// scorer is one way to get logprobs out of a server.
-type scorer interface {
+// tokenizer turns texts into a model's tokens, and those into their bytes.
+type tokenizer interface {
+	tokenize(ctx context.Context, texts []string) ([][]model.Token, error)
+	spell(ctx context.Context, tokens []model.Token) ([]string, error)
+}
+
+// dialect is how one kind of server tokenizes and scores.
+type dialect interface {
+	tokenizer
 	logprobs(ctx context.Context, seqs []model.Sequence) ([][]float32, error)
 }
 
-// session is a model that has been proved, and the means to use it.
+// session is a served model and the means to use it. It is never changed once
+// it is in use.
 type session struct {
 	listing
-	scorer     scorer
-	vocabulary *vocabulary
-	// cacheID is drawn anew when the listing or the probe changes.
-	cacheID     string
+	dialect dialect
+	// tokens is a local tokenizer, or the dialect behind a cache.
+	tokens      tokenizer
 	probeTokens []model.Token
-	probe       []float32
-	proved      time.Time
-	// marks are the processes that have given this probe.
-	marks []string
+	// context is the longest sequence, which leaves room for one generated token.
+	context int
 
-	// looked is when the mark was last read. Only the running check uses it.
-	looked time.Time
+	// probe is how these weights score probeTokens. It and weightsID are empty
+	// until the server has been proved.
+	probe     []float32
+	weightsID string
 }
 
-// verify returns old if the server is as it was, and else a new session.
-func (s *Source) verify(ctx context.Context, old *session, stale bool) (*session, error) {
-	l, err := s.scorer.list(ctx, s.opts.Model)
+// connect learns the server's dialect. It gives the model no work, unless the
+// server has no /tokenize.
+func (s *Source) connect(ctx context.Context) (*session, error) {
+	listed, err := s.scorer.list(ctx, s.opts.Model)
 	if err != nil {
 		return nil, err
 	}
-	if old != nil && old.listing != l {
-		old = nil
+	ses := &session{listing: listed}
+	stated := listed.statedContext()
+	if listed.kind() == llamaCpp {
+		ses.dialect, stated, err = connectLlamaCpp(ctx, s.scorer, listed)
+	} else {
+		ses.dialect, err = connectVLLM(ctx, s.scorer, listed)
 	}
-	trusted := old != nil && !stale
-	// vLLM's mark is on a long page, and it cannot restart in so short a time.
-	if trusted && l.kind() == vLLM && time.Since(old.looked) < watchEvery {
-		return old, nil
+	ses.context = cmp.Or(s.opts.Context, stated, assumedContext) - 1
+	if unsupported(err) && listed.kind() != llamaCpp {
+		ses.dialect, err = connectEcho(ctx, s.scorer, listed, s.local, err)
 	}
-	proc, err := s.scorer.process(ctx, l)
 	if err != nil {
 		return nil, err
-	}
-	if old != nil && (proc.mark == "" || slices.Contains(old.marks, proc.mark)) {
-		if trusted && (proc.mark != "" || time.Since(old.proved) < unmarkedProofAge) {
-			old.looked = time.Now()
-			return old, nil
-		}
-		// As far as can be told it is the same process, so its token ids stand.
-		again := *old
-		err := s.prove(ctx, &again)
-		if err != nil && !unsupported(err) {
-			return nil, err
-		}
-		if err == nil && again.answersLike(old, runningDrift) {
-			return &again, nil
-		}
 	}
 
-	ses := &session{listing: l, cacheID: rand.Text(), marks: []string{proc.mark}}
-	if err := s.connect(ctx, ses, proc); err != nil {
+	want, err := ses.dialect.tokenize(ctx, samples())
+	if err != nil {
 		return nil, err
 	}
-	if err := s.prove(ctx, ses); err != nil {
-		return nil, err
+	ses.probeTokens = want[0]
+	if len(ses.probeTokens) < 3 {
+		return nil, s.scorer.nonsense("it cut a probe of two lines into %d tokens", len(ses.probeTokens))
 	}
-	// A restart or another replica of the same weights keeps the cached scores.
-	if old != nil && ses.answersLike(old, restartDrift) && !ses.inventsIDs() {
-		ses.cacheID = old.cacheID
-		ses.marks = append(ses.marks, old.marks[:min(len(old.marks), maxMarks)]...)
-	}
+	ses.tokens = s.chooseTokenizer(ctx, ses.dialect, want)
 	return ses, nil
 }
 
-// connect chooses how the session tokenizes and scores.
-func (s *Source) connect(ctx context.Context, ses *session, proc process) error {
-	echo := &echoScorer{client: s.scorer, model: ses.ID, lean: ses.kind() == vLLM}
-	ses.scorer = echo
-
-	var (
-		server serverTokenizer
-		err    error
-	)
-	if ses.kind() == llamaCpp {
-		llama := &llamaTokenizer{client: s.scorer}
-		ses.scorer = &forcedScorer{client: s.scorer, listing: ses.listing, slots: max(proc.slots, 1), tokenizer: llama}
-		server, err = llama, llama.learn(ctx)
-	} else {
-		vllm := &vllmTokenizer{client: s.scorer, model: ses.ID}
-		if server, err = vllm, vllm.learn(ctx); unsupported(err) {
-			return s.connectByEcho(ctx, ses, echo)
+// verify returns a session that has just been proved.
+func (s *Source) verify(ctx context.Context) (*session, error) {
+	old := s.session.Load()
+	listed, err := s.scorer.list(ctx, s.opts.Model)
+	if err != nil {
+		return nil, err
+	}
+	// A server that was down may have come back with other settings.
+	if listed == old.listing && s.scorer.health.refusal() == nil {
+		ses, err := s.prove(ctx, *old)
+		if outage(err) || err == nil && (old.weightsID == "" || ses.weightsID == old.weightsID) {
+			return ses, err
 		}
 	}
+	ses, err := s.connect(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	ses.vocabulary = newVocabulary(server)
-	s.adoptLocal(ctx, ses)
-	return nil
+	if ses.ID == old.ID {
+		ses.probe = old.probe
+	}
+	return s.prove(ctx, *ses)
 }
 
-// prove scores the probe, and refuses logprobs that no model would give.
-func (s *Source) prove(ctx context.Context, ses *session) error {
-	tokens, err := ses.vocabulary.tokenize(ctx, []string{probeText}, unguarded)
-	if err != nil {
-		return err
+// prove scores the probe, refuses logprobs that no model would give, and names
+// the weights by them.
+func (s *Source) prove(ctx context.Context, ses session) (*session, error) {
+	if _, local := ses.tokens.(*localTokenizer); !local {
+		tokens, err := ses.dialect.tokenize(ctx, []string{probeText})
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Equal(tokens[0], ses.probeTokens) {
+			return nil, s.scorer.nonsense("it cuts one probe into other tokens each time")
+		}
 	}
-	if len(tokens[0]) < 3 {
-		return s.scorer.nonsense("it cut a probe of two lines into %d tokens", len(tokens[0]))
-	}
-	logprobs, err := ses.scorer.logprobs(ctx, []model.Sequence{{Tokens: tokens[0], From: 1}})
-	if err != nil {
-		return err
-	}
-	if slices.Min(logprobs[0]) == slices.Max(logprobs[0]) {
-		return s.scorer.nonsense("it gave every token of a probe the same logprob, so they are not real; %s", useAnother)
-	}
-	ses.probeTokens, ses.probe = tokens[0], logprobs[0]
-	ses.proved, ses.looked = time.Now(), time.Now()
-	return nil
+	name := fmt.Sprintln(ses.kind(), ses.ID, ses.Root, ses.probeTokens)
+	probe, err := s.recognize(name, ses.probe, probeTolerance, func() ([]float32, error) {
+		start := time.Now()
+		logprobs, err := ses.dialect.logprobs(ctx, []model.Sequence{{Tokens: ses.probeTokens, From: 1}})
+		if err != nil {
+			return nil, err
+		}
+		if slices.Min(logprobs[0]) == slices.Max(logprobs[0]) {
+			return nil, s.scorer.nonsense("it gave every token of a probe the same logprob, so they are not real; %s", useAnother)
+		}
+		s.scorer.gate.timeProbe(len(ses.probeTokens), time.Since(start))
+		return logprobs[0], nil
+	})
+	ses.probe, ses.weightsID = probe, digest(name, probe)
+	return &ses, err
 }
 
-// answersLike reports whether two probes came from the same weights.
-func (ses *session) answersLike(other *session, limit float32) bool {
-	if !slices.Equal(ses.probeTokens, other.probeTokens) {
-		return false
-	}
-	var drift float32
-	for i, v := range ses.probe {
-		drift += max(v-other.probe[i], other.probe[i]-v)
-	}
-	return drift <= limit*float32(len(ses.probe))
-}
-
-// inventsIDs reports whether the token ids are this session's, not the model's.
-func (ses *session) inventsIDs() bool {
-	_, invents := ses.scorer.(*textTokenizer)
-	return invents
+func digest(values ...any) string {
+	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendln(nil, values...)))
 }

@@ -4,11 +4,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
-	"math"
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -55,7 +53,7 @@ func readExpected(t testing.TB, path string) (want []modeltest.Expected) {
 	return want
 }
 
-// plain hides all that a server has beyond OpenAI's completions.
+// plain is a gateway that forbids all that a server has beyond OpenAI's completions.
 func plain(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
@@ -66,7 +64,7 @@ func plain(next http.Handler) http.Handler {
 			next.ServeHTTP(reply, r)
 			_, _ = w.Write(bytes.ReplaceAll(reply.Body.Bytes(), []byte(`"vllm"`), []byte(`"other"`)))
 		default:
-			http.NotFound(w, r)
+			w.WriteHeader(http.StatusForbidden)
 		}
 	})
 }
@@ -96,27 +94,14 @@ func suite(t *testing.T, tg target) {
 		return
 	}
 
-	if !tg.tiny {
-		t.Run("plain echo server, local tokenizer", func(t *testing.T) {
-			opts := options(t, plain(tg.server), smolTokenizer(t))
-			modeltest.Contract(t, open(t, opts), tg.want)
-		})
-	}
-	t.Run("plain echo server, no tokenizer", func(t *testing.T) {
-		src := open(t, options(t, plain(tg.server), remote.ServerTokenizer))
-		for _, e := range tg.want {
-			tokens, err := src.Tokenize(t.Context(), []string{e.Prompt})
-			require.NoError(t, err)
-			got, err := src.Logprobs(t.Context(), []model.Sequence{{Tokens: tokens[0], From: 1}})
-			require.NoError(t, err, e.Prompt)
-			if strings.Contains(e.Prompt, "<") {
-				// A space inside special-token text costs a token or two.
-				assert.GreaterOrEqual(t, len(tokens[0]), len(e.Tokens), e.Prompt)
-				continue
-			}
-			assert.Len(t, tokens[0], len(e.Tokens), e.Prompt)
-			assert.InDelta(t, math.Log(e.Perplexity), model.LogPerplexity(got[0]), modeltest.Tolerance, e.Prompt)
+	t.Run("plain echo server", func(t *testing.T) {
+		src := open(t, options(t, plain(tg.server), ""))
+		if !tg.tiny {
+			modeltest.Contract(t, src, tg.want)
+			return
 		}
+		_, err := src.Check(t.Context())
+		require.ErrorContains(t, err, "set --tokenizer", "the built-in tokenizer is not this model's")
 	})
 }
 

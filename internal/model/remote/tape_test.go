@@ -14,8 +14,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"exemplar/internal/model/embedded"
-	"exemplar/internal/model/hub"
 	"exemplar/internal/model/modeltest"
 	"exemplar/internal/model/remote"
 )
@@ -26,7 +24,6 @@ type exchange struct {
 	Request string          `json:"request"`
 	Status  int             `json:"status"`
 	JSON    json.RawMessage `json:"json,omitempty"`
-	Text    string          `json:"text,omitempty"`
 }
 
 func requestKey(r *http.Request) string {
@@ -55,18 +52,8 @@ func replay(t *testing.T, name string) http.Handler {
 			e.Status = http.StatusBadRequest
 		}
 		w.WriteHeader(e.Status)
-		_, _ = fmt.Fprint(w, string(e.JSON), e.Text)
+		_, _ = w.Write(e.JSON)
 	})
-}
-
-// smolTokenizer returns a folder that holds SmolLM2's tokenizer.
-func smolTokenizer(t testing.TB) string {
-	t.Helper()
-	repo, err := hub.Open(embedded.DefaultModel, nil)
-	require.NoError(t, err)
-	path, err := repo.File(t.Context(), "tokenizer.json")
-	require.NoError(t, err)
-	return filepath.Dir(path)
 }
 
 func TestRecordedServersKeepTheContract(t *testing.T) {
@@ -89,8 +76,8 @@ func TestLocalTokenizerIsUsedOnlyWhereItAgrees(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			var down atomic.Bool
 			tape := replay(t, name)
-			src := open(t, remote.Options{Tokenizer: smolTokenizer(t), URL: serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-				if down.Load() {
+			src := open(t, remote.Options{URL: serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				if down.Load() && r.URL.Path == "/tokenize" {
 					http.NotFound(w, r)
 					return
 				}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"exemplar/internal/model"
 )
 
 // step is a normalizer, a pre-tokenizer or a post-processor of tokenizer.json.
@@ -17,17 +19,19 @@ type step struct {
 		Regex  string `json:"Regex"`
 		String string `json:"String"`
 	} `json:"pattern"`
-	Behavior         string         `json:"behavior"`
-	Invert           bool           `json:"invert"`
-	Content          string         `json:"content"`
-	Prepend          string         `json:"prepend"`
-	IndividualDigits bool           `json:"individual_digits"`
-	AddPrefixSpace   bool           `json:"add_prefix_space"`
-	UseRegex         *bool          `json:"use_regex"` // true if absent
-	Replacement      string         `json:"replacement"`
-	PrependScheme    string         `json:"prepend_scheme"`
-	Split            *bool          `json:"split"` // true if absent
-	SpecialTokens    map[string]any `json:"special_tokens"`
+	Behavior         string `json:"behavior"`
+	Invert           bool   `json:"invert"`
+	Content          string `json:"content"`
+	Prepend          string `json:"prepend"`
+	IndividualDigits bool   `json:"individual_digits"`
+	AddPrefixSpace   bool   `json:"add_prefix_space"`
+	UseRegex         *bool  `json:"use_regex"` // true if absent
+	Replacement      string `json:"replacement"`
+	PrependScheme    string `json:"prepend_scheme"`
+	Split            *bool  `json:"split"` // true if absent
+	SpecialTokens    map[string]struct {
+		IDs []model.Token `json:"ids"`
+	} `json:"special_tokens"`
 }
 
 // flatten returns the steps that do the work, in order.

@@ -43,6 +43,21 @@ func PartyOf(ctx context.Context) Party {
 	return party
 }
 
+type heldKey struct{}
+
+// Holding returns a context whose work gives the turn up when it first waits for
+// something else.
+func Holding(ctx context.Context, turn *Turn) context.Context {
+	return context.WithValue(ctx, heldKey{}, turn)
+}
+
+// BeforeWaiting releases the turn that ctx is Holding, if any.
+func BeforeWaiting(ctx context.Context) {
+	if turn, ok := ctx.Value(heldKey{}).(*Turn); ok {
+		turn.Release()
+	}
+}
+
 // Queue hands out turns, each with a weight, up to a capacity.
 type Queue struct {
 	capacity int
@@ -74,7 +89,7 @@ func New(capacity int, share func(Party) int) *Queue {
 	return &Queue{capacity: capacity, share: share, accounts: map[Party]*account{}}
 }
 
-// Turn is a part of a Queue's capacity. It is for one goroutine at a time.
+// Turn is a part of a Queue's capacity.
 type Turn struct {
 	queue   *Queue
 	account *account
