@@ -47,7 +47,7 @@ func Serve(ctx context.Context, o Options, version string, stderr io.Writer) err
 
 	reg := prometheus.NewRegistry()
 	reg.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	b := &backend{opts: o, log: log, reg: reg, progress: stderr, state: newState(log, reg)}
+	b := &backend{opts: o, log: log, reg: reg, progress: stderr, state: newState(log, reg), memory: o.memoryBudget(), shared: keys.Shared()}
 	defer b.stop()
 	handler := server.New(server.Options{
 		Keys: keys, Limits: o.limits(), Split: o.RankerSplit, Readiness: b.state.readiness,

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"exemplar/internal/model"
+	"exemplar/internal/model/tokenizer"
 	"exemplar/internal/rank"
 	"exemplar/internal/registry"
 	"exemplar/internal/server"
@@ -27,6 +28,9 @@ type backend struct {
 	reg      prometheus.Registerer
 	progress io.Writer
 	state    *state
+	memory   memoryBudget
+	// shared means that there are several tenants.
+	shared bool
 
 	mu   sync.Mutex
 	undo []func()
@@ -35,8 +39,9 @@ type backend struct {
 // start opens the model and the database side by side.
 func (b *backend) start(ctx context.Context) (server.Backend, error) {
 	var (
-		parts server.Backend
-		cache *model.Cache
+		parts      server.Backend
+		cache      *model.Cache
+		tokenizers *tokenizer.Catalog
 	)
 	group, starting := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
@@ -47,6 +52,10 @@ func (b *backend) start(ctx context.Context) (server.Backend, error) {
 		parts.Store, err = b.startStore(starting)
 		return err
 	})
+	group.Go(func() (err error) {
+		tokenizers, err = tokenizer.OpenCatalog(starting, b.opts.Tokenizers, b.progress)
+		return err
+	})
 	if err := group.Wait(); err != nil {
 		return parts, err
 	}
@@ -55,18 +64,8 @@ func (b *backend) start(ctx context.Context) (server.Backend, error) {
 		return parts, err
 	}
 	b.background(ctx, parts.Networks.Run)
-	parts.Engine = rank.New(cache, parts.Networks)
+	parts.Engine = rank.New(cache, parts.Networks).WithTokenizers(tokenizers)
 	return parts, nil
-}
-
-func (b *backend) startModel(ctx context.Context) (*model.Cache, error) {
-	src, closeModel, err := OpenModel(ctx, b.opts.ModelOptions, b.log, b.reg, b.progress)
-	if err != nil {
-		return nil, err
-	}
-	b.onStop(closeModel)
-	b.background(ctx, func(ctx context.Context) { b.state.watchModel(ctx, src) })
-	return model.NewCache(src, int64(b.opts.CacheSize), b.reg), nil
 }
 
 // background runs work until its turn comes to stop, which is after the last

@@ -13,6 +13,7 @@ import (
 	"github.com/adrg/xdg"
 	"github.com/dustin/go-humanize"
 
+	"exemplar/internal/model/tokenizer"
 	"exemplar/internal/server"
 )
 
@@ -35,7 +36,8 @@ type Options struct {
 	LogLevel    slog.Level   `default:"info" help:"debug, info, warn or error. At info each request has a line."`
 
 	ModelOptions `embed:""`
-	CacheSize    Bytes `group:"Model" default:"256MiB" help:"Memory for cached scores. A cached case costs no model time."`
+	Tokenizers   tokenizer.Options `embed:""`
+	CacheSize    Bytes             `group:"Model" default:"256MiB" help:"Memory for cached scores. A cached case costs no model time."`
 
 	DatabaseOptions `embed:""`
 	Migrate         bool          `group:"Storage" default:"true" negatable:"" help:"Bring the schema up to date at the start. With --no-migrate, run 'exemplar migrate' yourself."`
@@ -43,8 +45,10 @@ type Options struct {
 	SpoolSize       Bytes         `group:"Storage" default:"1GiB" help:"Disk for runs that wait out a database outage. Past it, /rank gives 503."`
 
 	RateLimit        float64       `group:"Limits" placeholder:"N" help:"Requests a second for each tenant, on each replica (default: no limit)."`
-	MaxRequests      int           `group:"Limits" default:"128" help:"Requests in flight; more get 429. A lower bound keeps each quicker under overload."`
-	MaxBytesInFlight Bytes         `group:"Limits" default:"64MiB" help:"Request bodies in flight; more get 429. Memory use grows with it."`
+	MaxRequests      int           `group:"Limits" default:"128" help:"Requests in flight; more get 429. Routes other than /rank may have half."`
+	MaxBytesInFlight Bytes         `group:"Limits" default:"64MiB" help:"Request bodies in flight; more get 429."`
+	MaxRequestMemory Bytes         `group:"Limits" default:"768MiB" help:"Memory for the requests in flight, from decoding to reply; more get 429. The process needs about 1.25 GiB besides."`
+	MaxWait          time.Duration `group:"Limits" default:"400ms" help:"How long a small ranking may wait for a processor before it gets 429. More rides out longer bursts; less keeps replies quick under overload."`
 	MaxBody          Bytes         `group:"Limits" default:"16MiB" help:"The largest request body."`
 	MaxPool          int           `group:"Limits" default:"10000" help:"The most examples in a request."`
 	ReadTimeout      time.Duration `group:"Limits" default:"30s" help:"How long a caller may take to send a request."`
@@ -70,8 +74,8 @@ func (o *Options) Validate() error {
 	switch {
 	case o.Retention < 0 || !(o.RateLimit >= 0) || o.ShutdownTimeout < 0:
 		return errors.New("--retention, --rate-limit and --shutdown-timeout cannot be negative")
-	case o.MaxRequests < 1 || o.MaxPool < 1 || o.MaxBody < 1 || o.ReadTimeout <= 0 || o.RequestTimeout <= 0:
-		return errors.New("--max-requests, --max-pool, --max-body, --read-timeout and --request-timeout must be above zero")
+	case o.MaxRequests < 1 || o.MaxPool < 1 || o.MaxBody < 1 || o.MaxRequestMemory < 1 || o.MaxWait <= 0 || o.ReadTimeout <= 0 || o.RequestTimeout <= 0:
+		return errors.New("--max-requests, --max-pool, --max-body, --max-request-memory, --max-wait, --read-timeout and --request-timeout must be above zero")
 	case o.MaxBody > o.MaxBytesInFlight:
 		return errors.New("--max-body cannot exceed --max-bytes-in-flight")
 	}
@@ -100,7 +104,7 @@ func (o *Options) keys() (server.Keys, error) {
 
 func (o *Options) limits() server.Limits {
 	return server.Limits{
-		MaxBody: int64(o.MaxBody), MaxBytesInFlight: int64(o.MaxBytesInFlight),
+		MaxBody: int64(o.MaxBody), MaxBytesInFlight: int64(o.MaxBytesInFlight), MaxMemory: int64(o.MaxRequestMemory), MaxWait: o.MaxWait,
 		MaxPool: o.MaxPool, MaxRequests: o.MaxRequests, Rate: o.RateLimit, Timeout: o.RequestTimeout,
 	}
 }

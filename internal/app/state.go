@@ -30,16 +30,17 @@ var (
 type state struct {
 	log *slog.Logger
 
-	mu          sync.Mutex
-	model       string // empty until the model has worked
-	modelErr    error
-	databaseErr error // why the start is waiting for it
-	store       *store.Store
-	stopping    bool
+	mu             sync.Mutex
+	model          string // empty until the model has worked
+	modelErr       error
+	embeddingFault func() error
+	databaseErr    error // why the start is waiting for it
+	store          *store.Store
+	stopping       bool
 }
 
 func newState(log *slog.Logger, reg prometheus.Registerer) *state {
-	s := &state{log: log, modelErr: errLoading, databaseErr: errStarting}
+	s := &state{log: log, modelErr: errLoading, databaseErr: errStarting, embeddingFault: func() error { return nil }}
 	gauge := func(name, help string, failure func() error) {
 		promauto.With(reg).NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 {
 			if failure() != nil {
@@ -56,6 +57,11 @@ func newState(log *slog.Logger, reg prometheus.Registerer) *state {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		return s.modelErr
+	})
+	gauge("exemplar_embeddings_up", "0 while a server that should give embeddings does not.", func() error {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		return s.embeddingFault()
 	})
 	return s
 }
@@ -76,6 +82,8 @@ func (s *state) readiness() (api.Readiness, error) {
 	ready := api.Readiness{Status: api.ReadinessStatusReady, Model: s.model}
 	if s.modelErr != nil {
 		ready.Warnings = append(ready.Warnings, "model: "+s.modelErr.Error())
+	} else if err := s.embeddingFault(); err != nil {
+		ready.Warnings = append(ready.Warnings, "embeddings: "+err.Error())
 	}
 	warnings, err := s.store.Health()
 	if err != nil {
@@ -103,6 +111,12 @@ func (s *state) watchModel(ctx context.Context, src model.Source) {
 		case <-time.After(modelCheckInterval):
 		}
 	}
+}
+
+func (s *state) watchEmbeddings(fault func() error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.embeddingFault = fault
 }
 
 // awaitingDatabase records why the database is holding up the start, or with

@@ -30,8 +30,8 @@ func newTracer(ctx context.Context, version string, log *slog.Logger) (_ trace.T
 	service, err := resource.New(ctx,
 		resource.WithAttributes(attribute.String("service.name", "exemplar"), attribute.String("service.version", version)),
 		resource.WithFromEnv())
-	if err != nil {
-		return nil, nil, fmt.Errorf("tracing: %w", err)
+	if err != nil { // the attributes that could be read still stand
+		log.Warn("OTEL_RESOURCE_ATTRIBUTES is malformed in part", "error", err)
 	}
 	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) { log.Warn("traces were not exported", "error", err) }))
 	provider := sdktrace.NewTracerProvider(sdktrace.WithBatcher(exporter), sdktrace.WithResource(service))

@@ -146,7 +146,7 @@ func TestTracesContinueTheCallers(t *testing.T) {
 	}))
 	defer sink.Close()
 	command := serveCommand(t.TempDir(), "--database-url", storetest.URL(t))
-	s := listening(t, spawn(t, []string{"OTEL_EXPORTER_OTLP_ENDPOINT=" + sink.URL}, command...)).ready(t)
+	s := listening(t, spawn(t, []string{"OTEL_EXPORTER_OTLP_ENDPOINT=" + sink.URL, "OTEL_RESOURCE_ATTRIBUTES=a=b,"}, command...)).ready(t)
 	a := s.send(http.MethodPost, "/rank", encode(adding(1, 3, "coverage")), http.Header{"Traceparent": {"00-" + trace + "-" + parent + "-01"}})
 	require.Equal(t, http.StatusOK, a.status)
 	s.signal(syscall.SIGTERM)

@@ -1,14 +1,11 @@
 package server
 
 import (
-	"bytes"
-	"errors"
-	"io"
 	"math"
 	"net/http"
-	"os"
 	"strconv"
 	"sync"
+	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/prometheus/client_golang/prometheus"
@@ -16,31 +13,66 @@ import (
 	"golang.org/x/time/rate"
 )
 
-// load is an amount of work in flight.
-type load struct{ requests, bytes int64 }
+// resource is something that requests hold while they are in flight.
+type resource int
+
+const (
+	places resource = iota
+	// storePlaces are the places held on routes other than /rank. Those wait for
+	// the database, so they may have only half.
+	storePlaces
+	bodyBytes
+	memoryBytes
+	resources
+)
+
+// load is an amount of each resource.
+type load [resources]int64
+
+// The reasons for a 429, as the metrics name them.
+const (
+	reasonRate     = "rate"
+	reasonRequests = "requests"
+	reasonBytes    = "bytes"
+	reasonMemory   = "memory"
+	reasonBusy     = "busy"
+)
+
+// A request is small in a resource if it holds at most one part in smallParts of
+// it. Small ones may pass a limit by one part in overdraftParts, so that large
+// ones cannot shut them out.
+const smallParts, overdraftParts = 64, 16
 
 type tenantLoad struct {
-	load
+	held    load
 	limiter *rate.Limiter
+	// seen is when its last request came.
+	seen time.Time
 }
 
-// admission refuses at once whatever is past a limit; nothing ever queues.
+// admission refuses at once whatever is past a limit.
 type admission struct {
-	maxBody int64
-	// limit bounds all tenants together, and share bounds each.
-	limit, share load
-	rejected     *prometheus.CounterVec
+	maxBody  int64
+	limit    load
+	rejected *prometheus.CounterVec
 
 	mu      sync.Mutex
 	total   load
 	tenants map[string]*tenantLoad // the keys are fixed at the start
+	tickets map[*ticket]bool
 }
 
 func newAdmission(l Limits, tenants []string, reg prometheus.Registerer) *admission {
-	a := &admission{maxBody: l.MaxBody, limit: load{int64(l.MaxRequests), l.MaxBytesInFlight}, tenants: map[string]*tenantLoad{}}
-	a.share = a.limit
-	if len(tenants) > 1 { // a quarter stays free for the others
-		a.share = load{a.limit.requests - a.limit.requests/4, max(a.limit.bytes-a.limit.bytes/4, l.MaxBody)}
+	a := &admission{
+		maxBody: l.MaxBody,
+		limit: load{
+			places:      int64(l.MaxRequests),
+			storePlaces: int64(l.MaxRequests+1) / 2,
+			bodyBytes:   l.MaxBytesInFlight,
+			memoryBytes: l.MaxMemory,
+		},
+		tenants: map[string]*tenantLoad{},
+		tickets: map[*ticket]bool{},
 	}
 	for _, name := range tenants {
 		limiter := rate.NewLimiter(rate.Inf, 0)
@@ -54,42 +86,57 @@ func newAdmission(l Limits, tenants []string, reg prometheus.Registerer) *admiss
 	a.rejected = with.NewCounterVec(prometheus.CounterOpts{
 		Name: "exemplar_requests_rejected_total", Help: "Requests refused with 429, by the limit that they met.",
 	}, []string{"reason"})
-	for _, reason := range []string{"rate", "requests", "bytes"} {
+	for _, reason := range []string{reasonRate, reasonRequests, reasonBytes, reasonMemory, reasonBusy} {
 		a.rejected.WithLabelValues(reason)
 	}
-	gauge := func(name, help string, value *int64) {
+	gauge := func(name, help string, r resource) {
 		with.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 {
 			a.mu.Lock()
 			defer a.mu.Unlock()
-			return float64(*value)
+			return float64(a.total[r])
 		})
 	}
-	gauge("exemplar_requests_in_flight", "Requests being served.", &a.total.requests)
-	gauge("exemplar_request_bytes_in_flight", "The size of their bodies.", &a.total.bytes)
+	gauge("exemplar_requests_in_flight", "Requests being served.", places)
+	gauge("exemplar_request_bytes_in_flight", "What has arrived of their bodies.", bodyBytes)
+	gauge("exemplar_request_memory_bytes", "The memory that they are reckoned to need.", memoryBytes)
 	return a
 }
 
-// ticket is a request's place in flight. It stands in for the request's body,
-// to charge for one of unknown length as it arrives.
+// ticket is what one request holds. Its fields are guarded by admission.mu.
 type ticket struct {
-	io.ReadCloser
 	admission *admission
 	tenant    *tenantLoad
 	held      load
-	read      int64
+	transfer  transfer
 }
 
-func (a *admission) admit(w http.ResponseWriter, r *http.Request, tenant string) (*ticket, error) {
+func (a *admission) admit(w http.ResponseWriter, r *http.Request, c *call) (*ticket, error) {
 	if r.ContentLength > a.maxBody {
 		return nil, a.tooLarge()
 	}
-	t := &ticket{ReadCloser: r.Body, admission: a, tenant: a.tenants[tenant]}
+	t := &ticket{admission: a, tenant: a.tenants[c.tenant]}
 	if limiter := t.tenant.limiter; !limiter.Allow() {
 		wait := (1 - limiter.Tokens()) / float64(limiter.Limit())
 		w.Header().Set("Retry-After", strconv.Itoa(max(1, int(math.Ceil(wait)))))
-		return nil, a.reject("rate", "this tenant is past its rate limit")
+		return nil, a.reject(reasonRate, "this tenant is past its rate limit")
 	}
-	return t, t.take(load{1, max(r.ContentLength, 0)})
+	place := load{places: 1}
+	if c.route != rankRoute {
+		place[storePlaces] = 1
+	}
+
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	t.tenant.seen = time.Now()
+	// A body is held only as it arrives, but one that cannot fit need not be sent.
+	announced := place
+	announced[bodyBytes] = max(r.ContentLength, 0)
+	if err := t.makeRoom(announced); err != nil {
+		return nil, err
+	}
+	t.add(place)
+	a.tickets[t] = true
+	return t, nil
 }
 
 func (a *admission) reject(reason, detail string) error {
@@ -102,65 +149,113 @@ func (a *admission) tooLarge() error {
 		humanize.IBytes(uint64(a.maxBody)))
 }
 
+// take holds more. It asks for no more memory than there is, so that whatever is
+// within the other limits can be served when it is alone.
 func (t *ticket) take(more load) error {
 	a := t.admission
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.total.requests+more.requests > a.limit.requests || t.tenant.requests+more.requests > a.share.requests {
-		return a.reject("requests", "too many requests are in flight")
+	if !a.tickets[t] {
+		return errTooSlow
 	}
-	if a.total.bytes+more.bytes > a.limit.bytes || t.tenant.bytes+more.bytes > a.share.bytes {
-		return a.reject("bytes", "too many bytes are in flight")
+	more[memoryBytes] = max(min(more[memoryBytes], a.limit[memoryBytes]-t.held[memoryBytes]), 0)
+	if err := t.makeRoom(more); err != nil {
+		return err
 	}
 	t.add(more)
 	return nil
 }
 
-// charge holds more bytes for a request until its reply is written. It asks for
-// no more than a tenant's share, so whatever was stored can be read.
-func (s *Server) charge(r *http.Request, bytes int64) error {
-	t := r.Body.(*ticket)
-	return t.take(load{0, min(bytes, s.admission.share.bytes-t.held.bytes)})
+// makeRoom returns nil if t may hold more, if need be at the cost of callers who
+// have stalled.
+func (t *ticket) makeRoom(more load) error {
+	a := t.admission
+	lack, lacking := t.lacks(more)
+	if lacking {
+		othersHoldIt := a.total[lack]+more[lack] > a.limit[lack]
+		for other := range a.tickets {
+			if other != t && other.transfer.stalled() && (other.tenant == t.tenant || othersHoldIt) {
+				other.transfer.cut()
+				other.drop()
+			}
+		}
+		lack, lacking = t.lacks(more)
+	}
+	switch {
+	case !lacking:
+		return nil
+	case lack == bodyBytes:
+		return a.reject(reasonBytes, "too many bytes are in flight")
+	case lack == memoryBytes:
+		return a.reject(reasonMemory, "the requests in flight have taken the memory that this one needs")
+	}
+	return a.reject(reasonRequests, "too many requests are in flight")
+}
+
+// lacks returns a resource of which t may not hold that much more.
+//
+// Where there are several tenants, each may hold three quarters of what the
+// others leave, so there is always room for one more. Its only request may take all.
+func (t *ticket) lacks(more load) (lack resource, lacking bool) {
+	a := t.admission
+	for r := range resources {
+		allowed := a.limit[r] - (a.total[r] - t.tenant.held[r])
+		if len(a.tenants) > 1 && t.tenant.held[r] > t.held[r] {
+			allowed -= (allowed + 3) / 4
+		}
+		isBytes := r == bodyBytes || r == memoryBytes
+		if isBytes && t.held[r]+more[r] <= a.limit[r]/smallParts {
+			allowed += a.limit[r] / overdraftParts
+		}
+		if more[r] > 0 && t.tenant.held[r]+more[r] > allowed {
+			return r, true
+		}
+	}
+	return 0, false
+}
+
+// holdOnly replaces the ticket's bytes by those of a reply. It never refuses,
+// since the work is done and the memory already taken.
+func (t *ticket) holdOnly(replyBytes int) {
+	t.admission.mu.Lock()
+	defer t.admission.mu.Unlock()
+	if t.admission.tickets[t] {
+		t.add(load{bodyBytes: -t.held[bodyBytes], memoryBytes: int64(replyBytes) - t.held[memoryBytes]})
+	}
 }
 
 func (t *ticket) release() {
 	t.admission.mu.Lock()
 	defer t.admission.mu.Unlock()
-	t.add(load{-t.held.requests, -t.held.bytes})
+	t.drop()
+}
+
+func (t *ticket) drop() {
+	var all load
+	for r, held := range t.held {
+		all[r] = -held
+	}
+	t.add(all)
+	delete(t.admission.tickets, t)
 }
 
 func (t *ticket) add(change load) {
-	for _, l := range []*load{&t.held, &t.tenant.load, &t.admission.total} {
-		l.requests += change.requests
-		l.bytes += change.bytes
+	for r, amount := range change {
+		t.held[r] += amount
+		t.tenant.held[r] += amount
+		t.admission.total[r] += amount
 	}
 }
 
-func (t *ticket) Read(p []byte) (int, error) {
-	n, err := t.ReadCloser.Read(p)
-	if t.read += int64(n); t.read > t.admission.maxBody {
-		return 0, t.admission.tooLarge()
-	}
-	if unpaid := t.read - t.held.bytes; unpaid > 0 {
-		if err := t.take(load{0, unpaid}); err != nil {
-			return 0, err
+// hasCompany reports whether another tenant has sent a request of late.
+func (a *admission) hasCompany(tenant string) bool {
+	const ofLate = 10 * time.Second
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for name, other := range a.tenants {
+		if name != tenant && time.Since(other.seen) < ofLate {
+			return true
 		}
 	}
-	return n, err
-}
-
-// readBody returns the body of an admitted request, less any byte-order mark,
-// which a file sent with curl may have.
-func readBody(r *http.Request) ([]byte, error) {
-	var body bytes.Buffer
-	body.Grow(int(max(r.ContentLength, 0)) + bytes.MinRead)
-	switch _, err := body.ReadFrom(r.Body); {
-	case err == nil:
-		return bytes.TrimPrefix(body.Bytes(), []byte("\uFEFF")), nil
-	case is[*refusal](err):
-		return nil, err
-	case errors.Is(err, os.ErrDeadlineExceeded):
-		return nil, refuse(http.StatusRequestTimeout, "body: arrived too slowly")
-	}
-	return nil, refuse(http.StatusBadRequest, "body: was cut short")
+	return false
 }

@@ -43,20 +43,17 @@ func (s *Server) pass(next http.Handler, w http.ResponseWriter, r *http.Request)
 		return err
 	}
 	w.Header().Set("X-Exemplar-Tenant", c.tenant)
-	ticket, err := s.admission.admit(w, r, c.tenant)
-	if err != nil {
+	if c.ticket, err = s.admission.admit(w, r, c); err != nil {
 		return err
 	}
-	defer ticket.release()
+	defer c.ticket.release()
 
 	ctx, cancel := context.WithTimeout(r.Context(), s.opts.Limits.Timeout)
 	defer cancel()
 	if err := s.awaitBackend(ctx); err != nil {
 		return err
 	}
-	r = r.WithContext(ctx)
-	r.Body = ticket
-	next.ServeHTTP(w, r)
+	next.ServeHTTP(w, r.WithContext(ctx))
 	return nil
 }
 

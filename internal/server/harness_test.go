@@ -34,6 +34,15 @@ type faulty struct {
 	model.Source
 	before atomic.Pointer[func(context.Context) error]
 	calls  atomic.Int64
+	// counting, if set, runs before each tokenizing.
+	counting atomic.Pointer[func(texts []string)]
+}
+
+func (f *faulty) Tokenize(ctx context.Context, texts []string) ([][]model.Token, error) {
+	if hook := f.counting.Load(); hook != nil {
+		(*hook)(texts)
+	}
+	return f.Source.Tokenize(ctx, texts)
 }
 
 func (f *faulty) Logprobs(ctx context.Context, seqs []model.Sequence) ([][]float32, error) {
@@ -92,7 +101,8 @@ func start(t *testing.T, adjust ...func(*server.Options)) service {
 
 	opts := server.Options{
 		Limits: server.Limits{
-			MaxBody: apijson.MaxBody, MaxBytesInFlight: apijson.MaxBody, MaxPool: apijson.MaxPool, MaxRequests: 16, Timeout: 5 * time.Minute,
+			MaxBody: apijson.MaxBody, MaxBytesInFlight: apijson.MaxBody, MaxPool: apijson.MaxPool, MaxRequests: 16,
+			MaxMemory: 1 << 30, MaxWait: time.Minute, Timeout: 5 * time.Minute,
 		},
 		Readiness: func() (api.Readiness, error) { return api.Readiness{Status: api.ReadinessStatusReady}, nil },
 		Page:      http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "page") }),

@@ -78,6 +78,9 @@ func (k *Keys) Empty() bool { return len(k.entries) == 0 }
 // ManyTenants reports whether the keys belong to more than one tenant.
 func (k *Keys) ManyTenants() bool { return len(k.tenants()) > 1 }
 
+// Shared reports whether there are several tenants.
+func (k *Keys) Shared() bool { return len(k.tenants()) > 1 }
+
 // tenant takes the same time whichever key matches, and however nearly.
 func (k *Keys) tenant(key string) (string, bool) {
 	hash := sha256.Sum256([]byte(key))

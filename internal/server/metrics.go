@@ -66,7 +66,7 @@ func (m *metrics) startAtZero(routes chi.Routes) {
 		return nil
 	})
 	for _, ranker := range rank.Rankers() {
-		count(rankRoute, ranker, 200, 400, 410, 422, statusHungUp, 500, 502, 503, 504)
+		count(rankRoute, ranker, 200, 400, 410, 422, 429, statusHungUp, 500, 502, 503, 504)
 		for _, stage := range []string{"decode", "rank", "model", "store", "total"} {
 			m.stage.WithLabelValues(ranker, stage)
 		}

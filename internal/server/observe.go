@@ -32,7 +32,7 @@ const (
 var plainRequestID = regexp.MustCompile(`^[\w.:-]{1,64}$`)
 
 // call is what is known about the request being served. It is also the
-// request's ResponseWriter, to learn the status.
+// request's ResponseWriter, to learn the status and to follow the reply.
 type call struct {
 	http.ResponseWriter
 	id      string
@@ -41,6 +41,8 @@ type call struct {
 	route          string
 	tenant, ranker string
 	status         int
+	// ticket is nil until the request has been admitted, and on open routes.
+	ticket *ticket
 	// fault is the cause of a 5xx status.
 	fault error
 }

@@ -11,6 +11,7 @@ import (
 
 	"exemplar/api"
 	"exemplar/internal/apijson"
+	"exemplar/internal/model/turns"
 	"exemplar/internal/rank"
 	"exemplar/internal/store"
 )
@@ -34,6 +35,11 @@ func (s *Server) rank(r *http.Request) (*api.RankResponse, error) {
 	if err != nil {
 		return nil, err
 	}
+	processor := s.processors.claim(len(body))
+	defer processor.release()
+	if err := processor.take(r); err != nil {
+		return nil, err
+	}
 	in, err := apijson.Decode(body, s.opts.Limits.MaxPool)
 	if err != nil {
 		return nil, err
@@ -49,6 +55,12 @@ func (s *Server) rank(r *http.Request) (*api.RankResponse, error) {
 	if slices.Contains(rank.Rankers(), req.Ranker) {
 		c.ranker = req.Ranker
 	}
+	if err := c.ticket.take(load{memoryBytes: rankingMemory(in.RankRequest, req.Ranker, len(body))}); err != nil {
+		return nil, err
+	}
+	if r.Header.Get("Idempotency-Key") != "" || in.RetryOf != nil {
+		processor.release() // the database is asked about those
+	}
 	keep, due := in.Store == nil || *in.Store, req.Deadline
 	run, earlier, err := s.identify(r, body, due)
 	if earlier != nil || err != nil {
@@ -63,7 +75,11 @@ func (s *Server) rank(r *http.Request) (*api.RankResponse, error) {
 	s.metrics.poolSize.Observe(float64(len(req.Examples)))
 
 	decoded := time.Now()
-	res, err := s.choose(ctx, req)
+	if err := processor.take(r); err != nil {
+		return nil, err
+	}
+	res, err := s.choose(turns.Holding(ctx, processor.turn), req)
+	processor.release()
 	if err != nil {
 		return nil, err
 	}

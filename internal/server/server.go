@@ -32,6 +32,10 @@ const startGrace = 5 * time.Second
 type Limits struct {
 	MaxBody, MaxBytesInFlight int64
 	MaxPool, MaxRequests      int
+	// MaxMemory bounds what the requests in flight are reckoned to need, in bytes.
+	MaxMemory int64
+	// MaxWait is how long a small ranking may wait for a processor.
+	MaxWait time.Duration
 	// Rate is requests a second for each tenant; zero is no limit.
 	Rate    float64
 	Timeout time.Duration
@@ -62,14 +66,15 @@ type Backend struct {
 // Server is an http.Handler. Probes, metrics and the page work from the start,
 // and the rest once Attach has been called.
 type Server struct {
-	opts      Options
-	router    chi.Router
-	metrics   *metrics
-	scrape    http.Handler
-	admission *admission
-	started   time.Time
-	attached  chan struct{}
-	backend   Backend // set before attached closes
+	opts       Options
+	router     chi.Router
+	metrics    *metrics
+	scrape     http.Handler
+	admission  *admission
+	processors *processors
+	started    time.Time
+	attached   chan struct{}
+	backend    Backend // set before attached closes
 	// storeCost is a moving average of the time that storing a run takes, in nanoseconds.
 	storeCost atomic.Int64
 }
@@ -84,6 +89,7 @@ func New(opts Options) *Server {
 		started:   time.Now(),
 		attached:  make(chan struct{}),
 	}
+	s.processors = newProcessors(s.admission, opts.Limits.MaxWait)
 	s.router.Use(s.observe, s.guard)
 	api.HandlerWithOptions(s, api.ChiServerOptions{BaseRouter: s.router, ErrorHandlerFunc: s.badParameter})
 	s.router.Method(http.MethodGet, "/", opts.Page)

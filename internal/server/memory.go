@@ -1,0 +1,70 @@
+package server
+
+import (
+	"net/http"
+
+	"exemplar/api"
+	"exemplar/internal/rank"
+)
+
+// What a request is reckoned to take in memory, at its peak and for the worst
+// input of its size. The figures bound what the proof test of limits measures.
+const (
+	// Decoding makes several copies of a body's text, and a record for each item.
+	decodingPerByte = 4
+	// A training is decoded twice, and then has every case read and encoded again.
+	trainingPerByte = 24
+
+	// Values are parsed into trees in the first parsedBytes of a pool.
+	parsedBytes, perParsedByte = 1 << 20, 50
+	// perTextByte pays for shown text, keys, the reply and its stored form.
+	perTextByte = 3
+	perCase     = 1 << 10
+	perLabel    = 100
+	// A batch of prompts for the model holds at most batchTokens.
+	batchTokens, perToken = 1 << 20, 48
+	// perEmbedding is for a model 4,096 wide.
+	perEmbedding = 16 << 10
+
+	// A stored run is held packed, unpacked, decoded and encoded again.
+	perStoredByte = 5
+)
+
+func decodingMemory(route string, bodyBytes int) int64 {
+	if route == "POST /models" {
+		return trainingPerByte * int64(bodyBytes)
+	}
+	return decodingPerByte * int64(bodyBytes)
+}
+
+// rankingMemory is what a decoded request needs besides what it holds.
+func rankingMemory(in api.RankRequest, ranker string, bodyBytes int) int64 {
+	cases := len(in.Examples)
+	total := perParsedByte*min(bodyBytes, parsedBytes) + perTextByte*bodyBytes + perCase*cases
+	for _, e := range in.Examples {
+		total += perLabel * (len(e.Covers) + len(e.Setup))
+	}
+
+	// Each case that the model reads has a prompt of its own, with the description.
+	prompts := 0
+	if ranker == rank.Free || ranker == rank.MLP {
+		prompts = cases
+	} else if in.Explain {
+		prompts = min(cases, 100)
+	}
+	const bytesPerToken = 2
+	if prompts > 0 {
+		promptBytes := len(in.Description) + len(in.Signature) + bodyBytes/cases
+		total += perToken * min(prompts*promptBytes/bytesPerToken, batchTokens)
+	}
+	if ranker == rank.MLP {
+		total += perEmbedding * cases
+	}
+	return int64(total)
+}
+
+// charge holds the memory for reading a stored run, of that size in JSON, until
+// the reply is ready.
+func (s *Server) charge(r *http.Request, runBytes int64) error {
+	return callOf(r).ticket.take(load{memoryBytes: perStoredByte * runBytes})
+}
