@@ -129,3 +129,25 @@ func (c Code) thunk() (body Code, ok bool) {
 	}
 	return c, len(c.Statements()) == 1 && c.Index("=", ":=") < 0
 }
+
+// ExpectsFailure reports whether a word is how some framework expects a call to fail.
+func ExpectsFailure(word string) bool {
+	switch word {
+	case "raises", "assertRaises", "assertRaisesRegex", "Traceback",
+		"throws", "throw", "toThrow", "toThrowError", "throwsAsync", "rejects",
+		"Panics", "ErrorIs", "ErrorContains", "EqualError",
+		"assertThrows", "assertThatThrownBy", "assertThatExceptionOfType", "should_panic", "is_err", "unwrap_err":
+		return true
+	}
+	return false
+}
+
+// ChecksOnlyType reports whether a word is how some framework asks for a value's type, or that there is a value.
+func ChecksOnlyType(word string) bool {
+	switch word {
+	case "isinstance", "assertIsInstance", "assertIsNotNone", "hasattr", "callable",
+		"instanceof", "typeof", "toBeInstanceOf", "toBeDefined", "NotNil", "assertNotNull", "isNotNull", "isInstanceOf", "is_some", "is_ok":
+		return true
+	}
+	return false
+}

@@ -39,6 +39,7 @@ type Spec struct {
 
 // Builder makes the prompts of one Spec. It is safe for concurrent use.
 type Builder struct {
+	spec     Spec
 	lang     *lang.Language
 	function lang.Function
 	reader   *testcase.Reader
@@ -69,7 +70,7 @@ func New(spec Spec) (*Builder, error) {
 		return nil, fail("template", "text before and after the examples needs the %s template", Custom)
 	}
 
-	b := &Builder{lang: language, function: sig.Function, table: spec.Layout == Table}
+	b := &Builder{spec: spec, lang: language, function: sig.Function, table: spec.Layout == Table}
 	if b.function.Name == "" && spec.Function != "" {
 		b.function = lang.Unknown(spec.Function[strings.LastIndexAny(spec.Function, ".:")+1:])
 	}
@@ -109,6 +110,18 @@ func checkTexts(spec Spec) error {
 
 func fail(field, format string, args ...any) error {
 	return &testcase.Error{Field: field, Reason: fmt.Sprintf(format, args...)}
+}
+
+// Abridged returns a Builder that keeps only the start of the description, up to a size in bytes.
+func (b *Builder) Abridged(size int) *Builder {
+	spec := b.spec
+	spec.Description = strings.ToValidUTF8(spec.Description[:min(len(spec.Description), size)], "")
+	spec.Before = strings.ToValidUTF8(spec.Before[:min(len(spec.Before), size)], "")
+	abridged, err := New(spec)
+	if err != nil { // a shorter text has no new fault
+		return b
+	}
+	return abridged
 }
 
 // Language returns the language of the prompts.

@@ -8,21 +8,19 @@ import (
 	"slices"
 
 	"exemplar/internal/rank/trait"
+	"exemplar/internal/testcase"
 )
 
 const (
-	// decay is what is left of a trait's worth each time that it is shown.
-	decay = 0.2
-	// It stops at this share, so that gains settle and a choice of thousands of
-	// cases does not keep computing them again.
+	// minWorth is the share of its worth at which a trait's decay stops, so that
+	// gains settle and a choice of thousands of cases does not keep computing them again.
 	minWorth = 1e-6
-	// A trait's worth goes with the share of the pool that lacks it, to this power.
-	rarity = 1.5
-	// A case's worth is divided by its tokens to one of these powers. Tokens
-	// count for less where only the number of cases is capped.
-	budgetPower, countPower = 0.85, 0.4
 	// labelWorth puts one new label of the caller's above any sum of traits.
-	labelWorth = 1e6
+	labelWorth = 1e9
+	// littleWorth puts a case that shows little behind those that give a value.
+	littleWorth = 1e-7
+	// uncappedLength scales Weights.Length where only the number of cases is capped.
+	uncappedLength = 0.5
 )
 
 // coverage picks the set of cases that shows the most behaviour for its tokens.
@@ -34,51 +32,72 @@ func (coverage) Score(_ context.Context, pool *Pool) (Scores, error) {
 
 // cover is a Picker that takes cases greedily by what they add per token.
 type cover struct {
-	pool *Pool
+	pool  *Pool
+	index *trait.Index
 	// features holds each case's traits and labels, by request index, as
 	// indices into worth. The labels come after all the traits.
 	features [][]int32
-	traits   []trait.Trait
 	labels   []string
-	worth    []float64
-	// boost multiplies the gain from a case's traits, by request index.
-	boost []float64
-	power float64
+	// traitCounts holds how many of each case's features are traits, and at least 1.
+	traitCounts []int
+	// surprise holds, by request index, how far a case surprised the model more
+	// than the others that it read, from -1 to 1.
+	surprise []float64
+
+	// The rest follow from the weights. boost multiplies the gain from a case's traits.
+	worth, boost []float64
+	decay, power float64
 }
 
 func newCover(pool *Pool) *cover {
-	v := &cover{pool: pool, features: make([][]int32, pool.Size), boost: slices.Repeat([]float64{1}, pool.Size), power: countPower}
-	if pool.Budgeted {
-		v.power = budgetPower
+	v := &cover{
+		pool: pool, index: trait.NewIndex(pool.builder.Function(), pool.Description, len(pool.Open)),
+		features: make([][]int32, pool.Size), traitCounts: make([]int, pool.Size),
+		surprise: make([]float64, pool.Size), boost: make([]float64, pool.Size),
 	}
-	index := trait.NewIndex(pool.Description)
 	for _, c := range pool.Open {
-		v.features[c.Index] = index.Add(&c.Case)
+		v.features[c.Index] = v.index.Add(&c.Case)
+		v.traitCounts[c.Index] = max(len(v.features[c.Index]), 1)
 	}
-	v.traits = index.Traits
-	for i, t := range v.traits {
-		share := float64(index.Counts[i]) / float64(len(pool.Open)+1)
-		v.worth = append(v.worth, t.Weight()*math.Pow(1-share, rarity))
-	}
-
 	ids := map[string]int32{}
 	for _, c := range pool.Open {
 		for _, label := range slices.Compact(slices.Sorted(slices.Values(c.Covers))) {
 			if _, known := ids[label]; !known {
-				ids[label] = int32(len(v.worth))
-				v.labels, v.worth = append(v.labels, label), append(v.worth, labelWorth)
+				ids[label] = int32(len(v.index.Traits) + len(v.labels))
+				v.labels = append(v.labels, label)
 			}
 			v.features[c.Index] = append(v.features[c.Index], ids[label])
 		}
 	}
+	v.weigh(FittedWeights())
 	return v
+}
+
+func (v *cover) weigh(w Weights) {
+	open := v.pool.Open
+	v.worth = append(w.worth(v.index, len(open)), slices.Repeat([]float64{labelWorth}, len(v.labels))...)
+	v.decay, v.power = 1/(1+math.Exp(-w.Decay)), w.Length
+	if !v.pool.Budgeted {
+		v.power *= uncappedLength
+	}
+	for place, c := range open {
+		boost := math.Exp(w.Place*float64(place)/float64(len(open)) + w.Surprise*v.surprise[c.Index])
+		boost /= math.Pow(float64(v.traitCounts[c.Index]), w.Breadth)
+		switch c.Shows {
+		case testcase.ShowsError:
+			boost *= math.Exp(w.Error)
+		case testcase.ShowsLittle:
+			boost *= littleWorth
+		}
+		v.boost[c.Index] = boost
+	}
 }
 
 // gain is what a case adds per token, given what each feature is still worth.
 func (v *cover) gain(c *Candidate, worth []float64, s *Selection) float64 {
 	var traits, labels float64
 	for _, f := range v.features[c.Index] {
-		if int(f) < len(v.traits) {
+		if int(f) < len(v.index.Traits) {
 			traits += worth[f]
 		} else {
 			labels += worth[f]
@@ -89,17 +108,40 @@ func (v *cover) gain(c *Candidate, worth []float64, s *Selection) float64 {
 
 func (v *cover) show(c *Candidate, worth []float64) {
 	for _, f := range v.features[c.Index] {
-		if int(f) < len(v.traits) {
-			worth[f] = max(worth[f]*decay, v.worth[f]*minWorth)
+		if int(f) < len(v.index.Traits) {
+			worth[f] = max(worth[f]*v.decay, v.worth[f]*minWorth)
 		} else {
 			worth[f] = 0
 		}
 	}
 }
 
-// fill makes the greedy choice. A gain falls unless its case gets cheaper, so its
-// last value bounds it, and few are computed again.
+// fill makes the greedy choice. If that has no ordinary case, it starts again
+// from the best one that fits: errors alone do not say what a function is for.
 func (v *cover) fill(s *Selection) {
+	start := s.clone()
+	v.takeGreedily(s)
+	if slices.ContainsFunc(s.Chosen, isOrdinary) {
+		return
+	}
+	var best *Candidate
+	for _, c := range v.pool.Open {
+		if isOrdinary(c) && start.Fits(c) && (best == nil || v.gain(c, v.worth, start) > v.gain(best, v.worth, start)) {
+			best = c
+		}
+	}
+	if best != nil {
+		*s = *start
+		s.Take(best)
+		v.takeGreedily(s)
+	}
+}
+
+func isOrdinary(c *Candidate) bool { return c.Shows == testcase.ShowsResult }
+
+// takeGreedily takes the case with the highest gain until none fits. A gain falls unless its case gets cheaper, so its
+// last value bounds it, and few are computed again.
+func (v *cover) takeGreedily(s *Selection) {
 	worth := slices.Clone(v.worth)
 	for _, c := range s.Chosen {
 		v.show(c, worth)
@@ -160,15 +202,15 @@ func (v *cover) reasons(c *Candidate, worth []float64) []string {
 	fresh := slices.DeleteFunc(slices.Clone(v.features[c.Index]), func(f int32) bool { return worth[f] < v.worth[f] })
 	slices.SortStableFunc(fresh, func(a, b int32) int { return cmp.Compare(v.worth[b], v.worth[a]) })
 	var labels []string
-	var traits []trait.Trait
+	var traits []int32
 	for _, f := range fresh {
-		if int(f) < len(v.traits) {
-			traits = append(traits, v.traits[f])
+		if int(f) < len(v.index.Traits) {
+			traits = append(traits, f)
 		} else {
-			labels = append(labels, v.labels[int(f)-len(v.traits)])
+			labels = append(labels, v.labels[int(f)-len(v.index.Traits)])
 		}
 	}
-	return append(labels, trait.Describe(traits)...)
+	return append(labels, v.index.Describe(traits)...)
 }
 
 // shortlist returns up to n cases that are not pinned: those that coverage

@@ -47,9 +47,9 @@ func (e *Engine) Rank(ctx context.Context, req Request) (*Result, error) {
 	}
 	req.Ranker = cmp.Or(req.Ranker, Default)
 	view := e.cache.View(req.Tenant)
-	counter, err := e.tokenizers.Find(req.BudgetTokenizer, view)
+	counter, err := e.counter(req, view)
 	if err != nil {
-		return nil, invalid("budget_tokenizer", "%v", err)
+		return nil, err
 	}
 	suite, err := read(req)
 	if err != nil {
@@ -74,6 +74,14 @@ func (e *Engine) Rank(ctx context.Context, req Request) (*Result, error) {
 	result.Model, result.ModelTime = view.Info().Name, scorer.elapsed
 	result.ScoredTokens, result.CachedExamples = scorer.usage()
 	return result, nil
+}
+
+func (e *Engine) counter(req Request, scorer model.Source) (Counter, error) {
+	counter, err := e.tokenizers.Find(req.BudgetTokenizer, scorer)
+	if err != nil {
+		return nil, invalid("budget_tokenizer", "%v", err)
+	}
+	return counter, nil
 }
 
 // run takes a suite through the stages that follow reading it.

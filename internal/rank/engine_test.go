@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -154,7 +156,8 @@ func TestSetRankersSpreadTheirPicks(t *testing.T) {
 		result := mustRank(t, e, req)
 		assert.Subset(t, result.Selected, []int{5, 6}, ranker)
 		for _, entry := range result.Ranking {
-			assert.Equal(t, entry.Status == rank.Selected, len(entry.Adds) > 0, ranker)
+			assert.True(t, entry.Status == rank.Selected || entry.Adds == nil, ranker)
+			assert.True(t, entry.Index != 5 || slices.Contains(entry.Adds, "xs is empty"), ranker)
 		}
 		assert.Equal(t, ranker == rank.Hybrid, result.ScoredTokens > 0)
 
@@ -218,11 +221,72 @@ func TestHybridAsksAboutResultsInOnePrompt(t *testing.T) {
 	assert.Equal(t, 3, mustRank(t, e, req).CachedExamples)
 }
 
-func TestHybridBreaksTiesBySurprise(t *testing.T) {
+func TestHybridLeansToTheSurprisingResult(t *testing.T) {
 	// The two have the same traits and length, and only the first is a sum.
-	e, req := engineOn(realModel(t)), request(rank.Coverage, "f([20, 30]) == 50", "f([22, 30]) == 86")
-	req.MaxExamples = new(1)
-	assert.Equal(t, []int{0}, mustRank(t, e, req).Selected)
+	e, req := engineOn(realModel(t)), request(rank.Coverage, "f([20, 30]) == 50", "f([22, 30]) == 86", "f([]) == 0")
+	req.Examples[2].Pinned, req.MaxExamples = true, new(2)
+	lead := func() float64 {
+		scores := map[int]float64{}
+		for _, entry := range mustRank(t, e, req).Ranking {
+			scores[entry.Index] = *entry.Score
+		}
+		return scores[1] / scores[0]
+	}
+	without := lead()
 	req.Ranker = rank.Hybrid
-	assert.Equal(t, []int{1}, mustRank(t, e, req).Selected)
+	assert.Greater(t, lead(), without)
+}
+
+func TestALongDescriptionIsScoredAsIfTokenizedWhole(t *testing.T) {
+	var asked []model.Sequence
+	req := request(rank.Free, "f([1]) == 1", "  'é' == f([])")
+	req.Description = strings.Repeat("Sum the  list, 12345 times.\n\n", 40)
+	mustRank(t, engineOn(recording{instant{realModel(t)}, &asked}), req)
+	b, err := prompt.New(req.Spec)
+	require.NoError(t, err)
+	for i, e := range req.Examples {
+		c, err := b.Case(e)
+		require.NoError(t, err)
+		want, err := realModel(t).Tokenize(t.Context(), []string{b.Render(c)})
+		require.NoError(t, err)
+		assert.Equal(t, want[0], asked[i].Tokens)
+	}
+}
+
+func TestBudgetsCountInTheNamedTokenizer(t *testing.T) {
+	e, req := engineOn(faulty{instant: instant{realModel(t)}, checkErr: model.ErrNotReady, tokensErr: model.ErrNotReady}), request("", "f([123456]) == 123456")
+	req.BudgetTokenizer = "o200k_base"
+	result := mustRank(t, e, req)
+	assert.Empty(t, result.Degraded)
+	assert.Less(t, result.ExampleTokens, 12, "it joins digits, which the scorer's does not")
+
+	req.BudgetTokenizer = "someone/else"
+	_, err := e.Rank(t.Context(), req)
+	assert.ErrorContains(t, err, "budget_tokenizer: unknown")
+}
+
+func TestExplainIsCountedAndItsLossIsSaid(t *testing.T) {
+	req := request(rank.Coverage, numbered(2)...)
+	req.Explain = true
+	assert.Positive(t, mustRank(t, engineOn(realModel(t)), req).ScoredTokens)
+	req.Deadline = time.Now()
+	assert.Equal(t, rank.CutByDeadline, mustRank(t, engineOn(faulty{instant: instant{realModel(t)}, perToken: time.Hour}), req).Degraded)
+}
+
+func BenchmarkCoverage(b *testing.B) {
+	src, err := openModel()
+	require.NoError(b, err)
+	for name, form := range map[string]string{"numbers": "f([%d, 7, -%d, 12], 3) == [%[1]d, 19]", "text": "f('Order #%d, item-%d') == 'order-%[1]d-item'"} {
+		req := request(rank.Coverage)
+		for i := range 1000 {
+			req.Examples = append(req.Examples, testcase.Example{Text: fmt.Sprintf(form, i, i%37)})
+		}
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			for e := engineOn(src); b.Loop(); {
+				_, err := e.Rank(b.Context(), req)
+				require.NoError(b, err)
+			}
+		})
+	}
 }

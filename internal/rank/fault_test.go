@@ -77,8 +77,8 @@ func TestHungModel(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		e, req := engineOn(src), six(rank.Hybrid, numbered(20)...)
 		start := time.Now()
-		assert.Equal(t, rank.CutByDeadline, mustRank(t, e, req).Degraded)
-		assert.Less(t, time.Since(start), 500*time.Millisecond)
+		assert.Equal(t, rank.CutByOutage, mustRank(t, e, req).Degraded)
+		assert.Equal(t, 10*time.Second, time.Since(start))
 		for _, req.Ranker = range []string{rank.Hybrid, rank.Free} {
 			req.Deadline = time.Now().Add(200 * time.Millisecond)
 			result := mustRank(t, e, req)

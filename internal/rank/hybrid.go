@@ -3,7 +3,6 @@ package rank
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 	"time"
 
@@ -13,12 +12,11 @@ import (
 
 const (
 	// The model reads at most this many cases, of this many tokens in all.
-	shortlistSize, shortlistTokens = 12, 384
-	// surpriseWeight bounds the model's say: the most surprising case of the
-	// shortlist gains about this share of its worth, and the least loses as much.
-	surpriseWeight = 0.05
-	// patience is how long hybrid waits for the model.
-	patience = 450 * time.Millisecond
+	shortlistSize, shortlistTokens = 16, 448
+	// It reads at most this much of the description, so that its time is bounded too.
+	descriptionBytes = 600
+	// patience is how long a request with no deadline waits for a model that neither answers nor fails.
+	patience = 10 * time.Second
 )
 
 // hybrid is coverage, leaning to the shortlisted cases whose results the model
@@ -27,25 +25,33 @@ type hybrid struct{ *scorer }
 
 func (r hybrid) Score(ctx context.Context, pool *Pool) (Scores, error) {
 	cover := newCover(pool)
-	scores := Scores{Picker: cover}
 	if pool.FitsWhole() {
-		return scores, nil
+		return Scores{Picker: cover}, nil
 	}
-	shortlist, surprises, err := r.surprises(ctx, cover.shortlist(shortlistSize))
-	scores.Degraded = cutBy(ctx, err)
-	if err != nil && scores.Degraded == "" {
+	err := r.consult(ctx, cover)
+	degraded := cutBy(ctx, err)
+	if err != nil && degraded == "" {
 		return Scores{}, err
 	}
+	if degraded == CutByDeadline && r.deadline.IsZero() {
+		degraded = CutByOutage
+	}
+	cover.weigh(FittedWeights())
+	return Scores{Picker: cover, Degraded: degraded}, nil
+}
 
-	// Only the order of the surprises counts, so any model's scale will do.
+// consult gives a cover the model's surprise at its shortlist. Only the order of
+// the surprises counts, so any model's scale will do.
+func (r hybrid) consult(ctx context.Context, v *cover) error {
+	read, surprises, err := r.surprises(ctx, v.shortlist(shortlistSize))
 	for i, own := range surprises {
 		lead := 0
 		for _, other := range surprises {
 			lead += cmp.Compare(own, other)
 		}
-		cover.boost[shortlist[i].Index] *= math.Exp(surpriseWeight * float64(lead) / float64(len(surprises)))
+		v.surprise[read[i].Index] = float64(lead) / float64(len(surprises))
 	}
-	return scores, nil
+	return err
 }
 
 // surprises shows the model one prompt with as many of the cases as it has room
@@ -71,10 +77,13 @@ func (r hybrid) surprises(ctx context.Context, cases []*Candidate) (read []*Cand
 	if err != nil {
 		return nil, nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
+	if r.deadline.IsZero() {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, patience)
+		defer cancel()
+	}
 
-	text, spans := r.builder.Scored(casesOf(read)...)
+	text, spans := r.builder.Abridged(descriptionBytes).Scored(casesOf(read)...)
 	tokens, err := r.model.Tokenize(ctx, []string{text})
 	if err != nil || len(tokens[0]) > info.Context {
 		return nil, nil, err

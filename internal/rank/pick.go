@@ -35,6 +35,10 @@ func (p *Pool) withPinned(left room) *Selection {
 	return s
 }
 
+func (s *Selection) clone() *Selection {
+	return &Selection{slices.Clone(s.Chosen), s.pool, s.left, slices.Clone(s.taken), slices.Clone(s.paid)}
+}
+
 // FitsWhole reports whether there is room for every open case.
 func (p *Pool) FitsWhole() bool {
 	s := p.withPinned(p.room)

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"exemplar/internal/testcase"
 )
 
 // report is the last stage. It says what became of every case: the open ones
@@ -55,7 +57,7 @@ func warnings(pool *Pool, chosen []*Candidate, left map[Status][]*Candidate) (sa
 	case len(chosen) == 0 && len(waiting) > 0 && pool.limits.examples > 0:
 		shortest := slices.MinFunc(waiting, func(a, b *Candidate) int { return cmp.Compare(a.Tokens, b.Tokens) })
 		said = append(said, fmt.Sprintf("No case fitted: the shortest takes %d tokens. Raise the budget.", shortest.Tokens))
-	case len(chosen) > 0 && !slices.ContainsFunc(chosen, func(c *Candidate) bool { return !c.IsError() }):
+	case len(chosen) > 0 && !slices.ContainsFunc(chosen, func(c *Candidate) bool { return c.Shows != testcase.ShowsError }):
 		said = append(said, "Only errors are shown, so the prompt has no example of a result. Add a test of an ordinary call, or raise the budget.")
 	}
 	return said

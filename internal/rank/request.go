@@ -24,7 +24,7 @@ const (
 )
 
 // Default is the ranker of a request that names none.
-const Default = Hybrid
+const Default = Coverage
 
 // DefaultExampleBudget caps the examples of a request that sets no limit, in
 // tokens. Most real suites fit in it whole.

@@ -19,6 +19,7 @@ func (r *Reader) takeApart(c *Case) {
 	if c.Input == "" {
 		code := r.lang.Lex(c.Text)
 		c.Calls = r.calls(code)
+		c.Shows = shows(c, code)
 		if strings.HasPrefix(c.Text, ">>>") { // a reply is not source
 			c.Key = string(key) + c.Text
 		} else {
@@ -33,6 +34,7 @@ func (r *Reader) takeApart(c *Case) {
 	inputEnd := len(key)
 
 	if c.Raises != "" {
+		c.Shows = ShowsError
 		c.Key = string(r.lang.Lex(c.Raises + lang.Matching + c.Message).AppendKey(append(key, "\x00raises "...)))
 		// One error may be a kind of another, so errors conflict only with results.
 		if !r.lang.ErrorsAreValues {
@@ -42,6 +44,7 @@ func (r *Reader) takeApart(c *Case) {
 	}
 	output := r.lang.Lex(c.Output)
 	c.Result = output.Value()
+	c.Shows = shows(c, input)
 	if !c.Result.Literal {
 		c.Key = string(output.AppendKey(append(key, "\x00is "...)))
 		return

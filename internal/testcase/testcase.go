@@ -98,6 +98,7 @@ type Case struct {
 	Direct bool
 	// Result is Output as a value.
 	Result lang.Value
+	Shows  Shows
 
 	// Key is equal for cases that say the same thing.
 	Key string
@@ -105,9 +106,6 @@ type Case struct {
 	// Cases with one InputKey and different ResultKeys do.
 	InputKey, ResultKey string
 }
-
-// IsError reports whether the case shows only how the function fails.
-func (c *Case) IsError() bool { return c.Raises != "" || c.Result.Wrapper == "Err" }
 
 // Prune frees all but the outermost of the case's values.
 func (c *Case) Prune() {

@@ -1,6 +1,10 @@
 package trait
 
-import "fmt"
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
 
 // family is a question about a value. A Trait's detail is the answer.
 type family uint8
@@ -8,7 +12,14 @@ type family uint8
 const (
 	ofKind family = iota
 	ofOutcome
-	identity
+	raised
+	resultValue
+	optionValue
+	argumentValue
+	optionsGiven
+	mapKey
+	callee
+
 	sign
 	smallNumber
 	magnitude
@@ -16,89 +27,184 @@ const (
 	numberClass
 	fraction
 	boundary
+
 	length
 	lengthParity
 	characterClass
-	firstCharacter
-	lastCharacter
+	punctuation
+	script
+	firstSymbol
+	lastSymbol
+	symbolPair
+	symbolTriple
+	shape
+	word
+
+	dropped
+	added
+	addedWord
+	edit
+
 	pattern
 	order
 	extreme
-	firstItem
-	lastItem
+	endItem
 	total
 	comparison
 	divisibility
 	membership
-	word
+
+	titleWord
+	test
+	neighbourhood
+	codeWord
 	familyCount
 )
 
-// families gives each family's wording and weight. The weights were fitted to
-// the near misses of the training problems of HumanEval+ and MBPP+, and rounded.
-var families = [familyCount]struct {
-	weight float64
-	say    func(Trait) string
-}{
-	ofKind:    {1, oneOf("is %s", "an expression", "null", "a boolean", "an integer", "a float", "a string", "a list", "a mapping")},
-	ofOutcome: {1, oneOf("is %s", outcomeNames[:]...)},
-	identity:  {0.3, always("is a value not yet shown")},
+// group is some families whose facts have one weight. There are too few wrong
+// programs to fit a weight to each family.
+type group uint8
 
-	sign:        {1, oneOf("is %s", signs[:]...)},
-	smallNumber: {0.6, number("is %d")},
-	magnitude:   {0.7, oneOf("has %s", "no whole part", "1 digit", "2 digits", "3 digits", "4 digits", "5 digits", "6 digits", "7 digits or more")},
-	parity:      {1, oneOf("is %s", "even", "odd")},
-	numberClass: {0.8, oneOf("is %s in absolute value", "prime", "a square", "a power of two", "an odd composite")},
-	fraction:    {1, oneOf("%s", "is a whole float", "has a fraction under a half", "ends in .5", "has a fraction over a half")},
-	boundary:    {1, number("is of size %d, within one of a number in the description")},
-
-	length:       {1.4, oneOf("%s", "is empty", "has length 1", "has length 2", "has length 3", "has length 4 or 5", "has length 6 to 9", "has length 10 or more")},
-	lengthParity: {0.7, oneOf("has an %s length", "even", "odd")},
-
-	characterClass: {1, oneOf("holds %s", characterClasses[:]...)},
-	firstCharacter: {1.3, oneOf("starts with %s", characterClasses[:]...)},
-	lastCharacter:  {1.3, oneOf("ends with %s", characterClasses[:]...)},
-
-	pattern:   {0.7, oneOf("%s", "has no repeats", "has a repeat", "has equal neighbours", "is one thing repeated", "is a palindrome", "mixes types")},
-	order:     {1, oneOf("is %s", "in rising order", "in falling order", "unsorted")},
-	extreme:   {2, oneOf("has its %s", "least first", "least inside", "least last", "greatest first", "greatest inside", "greatest last")},
-	firstItem: {1, oneOf("starts with %s item", itemClasses[:]...)},
-	lastItem:  {1, oneOf("ends with %s item", itemClasses[:]...)},
-	total:     {1.3, oneOf("has a %s sum", signs[:]...)},
-
-	comparison:   {2.5, relation("is below", "is one below", "equals", "is one above", "is above", "is the same as")},
-	divisibility: {1, relation("is a multiple of", "divides", "is no multiple or divisor of")},
-	membership:   {0.8, relation("is not in", "comes first in", "lies inside", "comes last in", "is repeated in")},
-
-	word: {1, always("has wording not yet shown")},
-}
-
-var (
-	signs            = [...]string{"negative", "zero", "positive"}
-	characterClasses = [...]string{"a lower-case vowel", "a lower-case consonant", "an upper-case vowel", "an upper-case consonant", "a digit", "a space", "an escape", "punctuation", "a non-ASCII character"}
-	itemClasses      = [...]string{"a negative", "a zero or empty", "an even", "an odd"}
+const (
+	types group = iota
+	results
+	options
+	numbers
+	arithmetic
+	arrangement
+	lengths
+	symbols
+	ends
+	pairs
+	shapes
+	words
+	edits
+	relations
+	position
 )
 
-func oneOf(format string, answers ...string) func(Trait) string {
-	return func(t Trait) string { return t.subject.String() + " " + fmt.Sprintf(format, answers[t.detail]) }
-}
-
-func number(format string) func(Trait) string {
-	return func(t Trait) string { return t.subject.String() + " " + fmt.Sprintf(format, t.detail) }
-}
-
-func always(words string) func(Trait) string {
-	return func(t Trait) string { return t.subject.String() + " " + words }
-}
-
-func relation(answers ...string) func(Trait) string {
-	return func(t Trait) string {
-		side := func(s subject, length int32) string {
-			if t.detail&length != 0 {
-				return "the length of " + s.String()
-			}
-			return s.String()
-		}
-		return side(t.subject, subjectLength) + " " + answers[t.detail%subjectLength] + " " + side(t.other, otherLength)
+// Groups names each group, in the order of Trait.Group.
+func Groups() []string {
+	return []string{
+		types:       "types",
+		results:     "results",
+		options:     "options",
+		numbers:     "numbers",
+		arithmetic:  "arithmetic",
+		arrangement: "arrangement",
+		lengths:     "lengths",
+		symbols:     "symbols",
+		ends:        "ends",
+		pairs:       "pairs",
+		shapes:      "shapes",
+		words:       "words",
+		edits:       "edits",
+		relations:   "relations",
+		position:    "position",
 	}
+}
+
+// families gives each family's group and, unless its facts are not worth reading, their wording.
+var families = [familyCount]struct {
+	group group
+	say   func(*Index, Trait) string
+}{
+	ofKind: {types, oneOf("", "", "", "is null", "is a boolean", "is an integer", "is a float", "is a character", "is a string",
+		"is bytes", "is a regular expression", "is a list", "is a tuple", "is a set", "is a mapping")},
+	ofOutcome:     {results, oneOf("", "is true", "is false", "", "", "", "equals an argument", "", "")},
+	raised:        {results, quoting("is the error %s")},
+	resultValue:   {results, nil},
+	optionValue:   {options, quoting("is %s")},
+	argumentValue: {shapes, nil},
+	optionsGiven:  {options, nil},
+	mapKey:        {types, quoting("has the key %s")},
+	callee:        {types, quoting("is made by %s")},
+
+	sign:        {numbers, oneOf("is negative", "is zero", "")},
+	smallNumber: {numbers, nil},
+	magnitude:   {numbers, sayMagnitude},
+	parity:      {arithmetic, nil},
+	numberClass: {arithmetic, nil},
+	fraction:    {numbers, oneOf("is a whole float", "", "ends in .5", "")},
+	boundary: {numbers, func(_ *Index, t Trait) string {
+		return fmt.Sprintf("is at or beside the description's %d", t.detail>>2)
+	}},
+
+	length:         {lengths, oneOf("is empty", "has length 1", "", "", "", "", "", "")},
+	lengthParity:   {arithmetic, nil},
+	characterClass: {symbols, saySymbol("holds %s")},
+	punctuation:    {symbols, saySymbol("holds %s")},
+	script:         {symbols, quoting("holds '%s'")},
+	firstSymbol:    {ends, saySymbol("starts with %s")},
+	lastSymbol:     {ends, saySymbol("ends with %s")},
+	symbolPair:     {pairs, sayPair},
+	symbolTriple:   {shapes, nil},
+	shape:          {shapes, nil},
+	word:           {words, quoting("holds '%s'")},
+
+	dropped:   {edits, saySymbol("loses %s")},
+	added:     {edits, saySymbol("gains %s")},
+	addedWord: {words, quoting("gains the word '%s'")},
+	edit:      {edits, oneOf("differs from the input only in case", "is the start of the input", "is the end of the input", "is a part of the input", "holds the whole input", "")},
+
+	pattern:      {arrangement, oneOf("", "has a repeat", "", "is one thing repeated", "is a palindrome", "mixes types")},
+	order:        {arrangement, nil},
+	extreme:      {arrangement, nil},
+	endItem:      {arrangement, nil},
+	total:        {arithmetic, nil},
+	comparison:   {relations, sayEqual},
+	divisibility: {arithmetic, nil},
+	membership:   {relations, nil},
+
+	titleWord:     {position, nil},
+	test:          {position, quoting("is from the test %s")},
+	neighbourhood: {position, nil},
+	codeWord:      {types, nil},
+}
+
+func oneOf(answers ...string) func(*Index, Trait) string {
+	return func(_ *Index, t Trait) string { return answers[t.detail] }
+}
+
+// quoting says a fact with its text, unless that is too long to take in.
+func quoting(format string) func(*Index, Trait) string {
+	const longest = 60
+	return func(_ *Index, t Trait) string {
+		if len(t.text) > longest || strings.Contains(t.text, "\n") {
+			return ""
+		}
+		return fmt.Sprintf(format, t.text)
+	}
+}
+
+func sayMagnitude(_ *Index, t Trait) string {
+	const many = 7
+	if t.detail < many {
+		return ""
+	}
+	return "has " + strconv.Itoa(many) + " digits or more"
+}
+
+func saySymbol(format string) func(*Index, Trait) string {
+	return func(_ *Index, t Trait) string {
+		if symbol(t.detail) == lower { // nearly all text does
+			return ""
+		}
+		return fmt.Sprintf(format, symbol(t.detail))
+	}
+}
+
+func sayPair(_ *Index, t Trait) string {
+	first, second := symbol(t.detail>>8), symbol(t.detail)
+	if first == second {
+		return fmt.Sprintf("has %s twice in a row", first)
+	}
+	return fmt.Sprintf("has %s after %s", second, first)
+}
+
+func sayEqual(x *Index, t Trait) string {
+	if t.detail != same || t.subject == result {
+		return ""
+	}
+	return "equals " + x.name(t.other)
 }

@@ -1,22 +1,24 @@
 package trait
 
 import (
+	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/cespare/xxhash/v2"
 
+	"exemplar/internal/lang"
 	"exemplar/internal/testcase"
 )
 
 const (
-	// maxArguments and maxItems bound the work for one case.
-	maxArguments = 8
-	maxItems     = 32
-
-	recentBits = 12
+	// These bound the work for one case.
+	maxArguments     = 12
+	maxItems         = 32
+	maxTraitsPerCase = 512
+	// maxTraits bounds a pool's memory. Past it, no new fact is noted.
+	maxTraits = 1 << 18
 )
 
 // Index numbers the traits of one pool's cases.
@@ -25,104 +27,200 @@ type Index struct {
 	Traits []Trait
 	Counts []int32
 
-	numbers map[Trait]int32
-	// recent guesses a trait's number, several times faster than the map finds it.
-	recent [1 << recentBits]int32
+	// slots is a hash table of the traits' numbers, plus one. It is several times as fast as a map.
+	slots []int32
 	// lastCase holds, by trait, the last case that had it, counted from 1.
 	lastCase []int32
+	// parameters are the function's, and then any other keywords that the cases use.
+	parameters []lang.Parameter
 	// boundaries are the whole numbers that the description names.
-	boundaries []int32
+	boundaries []float64
+	size       int
 
 	cases   int32
 	outcome outcome
 	found   []int32
 }
 
-// NewIndex returns an empty Index for the function that description is of.
-func NewIndex(description string) *Index {
-	x := &Index{numbers: make(map[Trait]int32, 512)}
-	for digits := range strings.FieldsFuncSeq(description, func(r rune) bool { return r < '0' || r > '9' }) {
-		n, err := strconv.ParseInt(digits, 10, 30)
-		if err == nil && len(x.boundaries) < maxItems && !slices.Contains(x.boundaries, int32(n)) {
-			x.boundaries = append(x.boundaries, int32(n))
+// NewIndex returns an empty Index for some number of a function's cases.
+func NewIndex(function lang.Function, description string, cases int) *Index {
+	x := &Index{slots: make([]int32, 1<<10), size: cases}
+	for _, p := range function.Parameters {
+		if !p.Variadic {
+			x.parameters = append(x.parameters, p)
+		} else if !p.KeywordOnly {
+			const spread = 4 // the arguments that it takes are told apart this far
+			x.parameters = append(x.parameters, make([]lang.Parameter, spread)...)
+		}
+	}
+	for field := range strings.FieldsSeq(description) {
+		field = strings.TrimRight(strings.Trim(field, "()[]`*,;:"), ".")
+		if field == "" || field[len(field)-1] < '0' || field[len(field)-1] > '9' || len(x.boundaries) == maxItems {
+			continue
+		}
+		if n, err := strconv.ParseInt(field, 10, 28); err == nil && !slices.Contains(x.boundaries, float64(n)) {
+			x.boundaries = append(x.boundaries, float64(n))
 		}
 	}
 	return x
 }
 
-// Add returns the numbers of a case's traits, once each.
+// Add returns the numbers of the next case's traits, once each.
 func (x *Index) Add(c *testcase.Case) []int32 {
-	x.cases++
 	x.found = x.found[:0]
-
-	out := value{text: c.Raises}
+	x.outcome = outcomeOf(c)
+	x.cases++
+	x.place(c)
 	switch {
-	case c.Input == "":
-		x.outcome = anyOutcome
-		x.wording(result, c.Text)
-	case c.Raises == "":
-		out = valueOf(&c.Result)
+	case c.Raises != "":
+		x.noteText(result, raised, c.Raises)
+		x.words(result, word, c.Message)
+	case c.Output != "":
+		x.noteText(result, resultValue, c.Output)
+		x.describe(result, &c.Result)
 	}
-	var args []value
-	if len(c.Calls) > 0 {
-		args = valueOf(&c.Calls[0]).items
-		args = args[:min(len(args), maxArguments)]
+	if x.outcome != anyOutcome {
+		x.has(result, ofOutcome, int(x.outcome))
 	}
-
-	if c.Input != "" {
-		x.outcome = outcomeOf(&out, args, c.Raises != "")
-		x.note(Trait{family: ofOutcome, detail: int32(x.outcome)})
-		x.note(Trait{family: identity, detail: digest(out.text)})
+	if !c.Direct {
+		x.words(result, codeWord, c.Text)
 	}
-	if c.Output != "" {
-		x.describe(result, &out)
-	}
-	for i := range args {
-		s := subject(i + 1)
-		x.describe(s, &args[i])
-		x.relate(result, s, &out, &args[i])
-		for k := range i {
-			x.relate(subject(k+1), s, &args[k], &args[i])
-		}
+	for i := range c.Calls {
+		x.call(&c.Calls[i], c)
 	}
 	return slices.Clone(x.found)
 }
 
-func outcomeOf(v *value, args []value, raised bool) outcome {
+// place records where the case stands in its suite: authors keep tests of one behaviour together.
+func (x *Index) place(c *testcase.Case) {
+	for _, parts := range [...]int{3, 8} {
+		x.note(key{family: neighbourhood, detail: int32(parts<<8 + int(x.cases-1)*parts/x.size)}, "")
+	}
+	x.words(result, titleWord, c.Title)
+	if c.Origin.Test != "" {
+		x.noteText(result, test, c.Origin.Test)
+	}
+}
+
+func (x *Index) call(call *lang.Value, c *testcase.Case) {
+	if r := call.Receiver; r != nil && r.Kind != lang.Name {
+		x.noteText(receiver, optionValue, r.Source)
+		x.describe(receiver, r)
+	}
+	arguments := call.Items[:min(len(call.Items), maxArguments)]
+	var subjects [maxArguments]subject
+	given := 0
+	for i := range arguments {
+		v := &arguments[i]
+		s := x.subjectOf(i, v.Keyword)
+		subjects[i], given = s, given|1<<s
+		if x.isOption(s, v) {
+			x.noteText(s, optionValue, v.Source)
+		} else {
+			x.noteText(s, argumentValue, v.Source)
+		}
+		x.describe(s, v)
+		if c.Direct && c.Output != "" {
+			x.relate(result, s, &c.Result, v)
+		}
+		for k := range i {
+			x.relate(subjects[k], s, &arguments[k], v)
+		}
+	}
+	x.has(1, optionsGiven, given)
+	if input := slices.IndexFunc(arguments, func(v lang.Value) bool { return v.IsText() }); input >= 0 && c.Direct && c.Result.IsText() {
+		x.edits(arguments[input].Text, c.Result.Text)
+	}
+}
+
+// subjectOf gives an argument the same subject whether it is passed by place or by name.
+func (x *Index) subjectOf(place int, keyword string) subject {
+	if keyword != "" {
+		place = slices.IndexFunc(x.parameters, func(p lang.Parameter) bool { return p.Name == keyword })
+	}
+	if place < 0 {
+		place = len(x.parameters)
+		if place < int(receiver) {
+			x.parameters = append(x.parameters, lang.Parameter{Name: keyword, Optional: true})
+		}
+	}
+	return min(subject(min(place, maxItems)+1), receiver-1)
+}
+
+// isOption is true for an argument that chooses a behaviour, and false for one that is data.
+func (x *Index) isOption(s subject, v *lang.Value) bool {
+	optional := int(s) <= len(x.parameters) && x.parameters[s-1].Optional
+	return v.Kind == lang.Bool || s > 1 && (optional || v.Kind == lang.Name || v.Kind == lang.Null)
+}
+
+func outcomeOf(c *testcase.Case) outcome {
+	v := &c.Result
 	switch {
-	case raised:
+	case c.Shows == testcase.ShowsError:
 		return isRaised
-	case v.kind == boolean && v.number == 1:
+	case c.Output == "":
+		return truthOf(c)
+	case v.Kind == lang.Bool && v.Number == 1:
 		return isTrue
-	case v.kind == boolean:
+	case v.Kind == lang.Bool:
 		return isFalse
-	case v.kind == null || !v.numeric() && size(v) == 0:
+	case v.Kind == lang.Null || hasSize(v) && size(v) == 0:
 		return isEmpty
-	case v.numeric() && v.number == 0:
+	case v.IsNumber() && v.Number == 0:
 		return isZero
-	case slices.ContainsFunc(args, func(arg value) bool { return equal(&arg, v) }):
+	case c.Direct && slices.ContainsFunc(c.Calls[0].Items, func(argument lang.Value) bool { return equal(&argument, v) }):
 		return isUnchanged
-	case v.numeric() && v.number < 0:
+	case v.IsNumber() && v.Number < 0:
 		return isNegative
 	}
 	return isOther
 }
 
-// has records a fact, and for an argument also the fact with the case's outcome.
-func (x *Index) has(s subject, f family, detail int) {
-	x.both(Trait{subject: s, family: f, detail: int32(detail)})
+// truthOf reads a case that is only a call, or its negation.
+func truthOf(c *testcase.Case) outcome {
+	if len(c.Calls) == 1 {
+		switch before, found := strings.CutSuffix(c.Text, c.Calls[0].Source); {
+		case found && before == "":
+			return isTrue
+		case found && (before == "not " || before == "!"):
+			return isFalse
+		}
+	}
+	return anyOutcome
 }
 
-func (x *Index) both(t Trait) {
-	if x.note(t) && t.subject%within != result {
-		t.outcome = x.outcome
-		x.note(t)
+// has records a fact that needs no text.
+func (x *Index) has(s subject, f family, detail int) {
+	x.both(key{subject: s, family: f, detail: int32(detail)}, "")
+}
+
+func (x *Index) noteText(s subject, f family, text string) {
+	x.both(key{subject: s, family: f, detail: int32(xxhash.Sum64String(text))}, text)
+}
+
+// both records a fact, and for an argument also the fact with the case's outcome.
+func (x *Index) both(k key, text string) {
+	if x.note(k, text) && k.subject%within != result && x.outcome != anyOutcome {
+		k.outcome = x.outcome
+		x.note(k, text)
 	}
 }
 
 // note reports whether the trait is new for this case.
-func (x *Index) note(t Trait) bool {
-	n := x.numberOf(t)
+func (x *Index) note(k key, text string) bool {
+	slot := x.slotOf(k)
+	if len(x.found) == maxTraitsPerCase || *slot == 0 && len(x.Traits) == maxTraits {
+		return false
+	}
+	n := *slot - 1
+	if n < 0 {
+		n = int32(len(x.Traits))
+		*slot = n + 1
+		x.Traits, x.Counts, x.lastCase = append(x.Traits, Trait{k, text}), append(x.Counts, 0), append(x.lastCase, 0)
+		if 2*len(x.Traits) > len(x.slots) {
+			x.grow()
+		}
+	}
 	if x.lastCase[n] == x.cases {
 		return false
 	}
@@ -132,32 +230,21 @@ func (x *Index) note(t Trait) bool {
 	return true
 }
 
-func (x *Index) numberOf(t Trait) int32 {
-	const golden = 0x9e3779b9 // spreads a key over the top bits
-	key := uint32(t.subject) | uint32(t.family)<<6 | uint32(t.outcome)<<11 | uint32(t.other)<<15 | uint32(t.detail)<<19
-	recent := &x.recent[key*golden>>(32-recentBits)]
-	if int(*recent) < len(x.Traits) && x.Traits[*recent] == t {
-		return *recent
-	}
-	n, known := x.numbers[t]
-	if !known {
-		n = int32(len(x.Traits))
-		x.numbers[t] = n
-		x.Traits, x.Counts, x.lastCase = append(x.Traits, t), append(x.Counts, 0), append(x.lastCase, 0)
-	}
-	*recent = n
-	return n
-}
-
-// wording stands in for the values of text that has none to read.
-func (x *Index) wording(s subject, source string) {
-	seen := 0
-	for w := range strings.FieldsFuncSeq(source, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("()[]{},.", r) }) {
-		if seen++; seen > maxItems {
-			return
+// slotOf returns the slot that holds a trait, or the empty one where it would go.
+func (x *Index) slotOf(k key) *int32 {
+	const golden = 0x9e3779b97f4a7c15 // spreads a key over the top bits
+	packed := uint64(k.subject) | uint64(k.family)<<8 | uint64(k.outcome)<<16 | uint64(k.other)<<24 | uint64(k.detail)<<32
+	mask := uint64(len(x.slots) - 1)
+	for at := packed * golden >> bits.LeadingZeros64(mask); ; at = (at + 1) & mask {
+		if slot := &x.slots[at]; *slot == 0 || x.Traits[*slot-1].key == k {
+			return slot
 		}
-		x.note(Trait{subject: s, family: word, detail: digest(w)})
 	}
 }
 
-func digest(s string) int32 { return int32(xxhash.Sum64String(s)) }
+func (x *Index) grow() {
+	x.slots = make([]int32, 4*len(x.slots))
+	for n, t := range x.Traits {
+		*x.slotOf(t.key) = int32(n + 1)
+	}
+}

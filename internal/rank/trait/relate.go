@@ -5,87 +5,91 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"exemplar/internal/lang"
 )
 
-// measure is a number's value, and the length of anything else.
-func measure(v *value) float64 {
-	if v.numeric() || v.kind == boolean {
-		return v.number
+// A relation's detail is its answer, plus these where it takes a length.
+const (
+	subjectLength = 8
+	otherLength   = 16
+)
+
+// same is the answer of a comparison between equal values. The lower ones go from below to above.
+const same = 5
+
+// measure is a number's value, and the length of a string or a collection.
+func measure(v *lang.Value) float64 {
+	if hasSize(v) {
+		return float64(size(v))
 	}
-	return float64(size(v))
+	return v.Number
 }
 
-func equal(a, b *value) bool {
+func equal(a, b *lang.Value) bool {
 	switch {
-	case a.numeric() && b.numeric():
-		return a.number == b.number
-	case a.kind != b.kind:
+	case a.IsNumber() && b.IsNumber():
+		return a.Number == b.Number && (a.Text == b.Text || a.Kind != b.Kind)
+	case a.Kind != b.Kind:
 		return false
-	case a.kind == list || a.kind == mapping:
-		return slices.EqualFunc(a.items, b.items, func(a, b value) bool { return equal(&a, &b) })
+	case a.IsCollection():
+		return slices.EqualFunc(a.Items, b.Items, func(a, b lang.Value) bool { return equal(&a, &b) })
+	case a.IsText():
+		return a.Text == b.Text
 	}
-	return a.text == b.text
+	return a.Source == b.Source
 }
 
 // relate records how two of a case's values stand to each other.
-func (x *Index) relate(s, other subject, a, b *value) {
-	if a.kind < integer || b.kind < integer {
+func (x *Index) relate(s, other subject, a, b *lang.Value) {
+	if !a.IsNumber() && !hasSize(a) || !b.IsNumber() && !hasSize(b) {
 		return
 	}
-	lengths := 0
-	if !a.numeric() {
-		lengths += subjectLength
-	}
-	if !b.numeric() {
-		lengths += otherLength
-	}
+	lengths := subjectLength*count(hasSize(a)) + otherLength*count(hasSize(b))
 	holds := func(f family, answer int) {
-		x.both(Trait{subject: s, other: other, family: f, detail: int32(answer + lengths)})
+		x.both(key{subject: s, other: other, family: f, detail: int32(answer + lengths)}, "")
 	}
-	switch d := measure(a) - measure(b); {
+	m, n := measure(a), measure(b)
+	switch {
 	case equal(a, b):
-		x.both(Trait{subject: s, other: other, family: comparison, detail: 5})
-	case math.Abs(d) == 1:
-		holds(comparison, 2+int(d))
+		holds(comparison, same-lengths)
+	case math.Abs(m-n) == 1:
+		holds(comparison, 2+int(m-n))
 	default:
-		holds(comparison, 2+2*cmp.Compare(d, 0))
+		holds(comparison, 2+2*cmp.Compare(m, n))
 	}
-	if m, n := measure(a), measure(b); a.kind != float && b.kind != float && math.Abs(m) > 1 && math.Abs(n) > 1 && m != n {
-		switch {
-		case math.Mod(m, n) == 0:
-			holds(divisibility, 0)
-		case math.Mod(n, m) == 0:
-			holds(divisibility, 1)
-		default:
-			holds(divisibility, 2)
-		}
+	isWhole := func(v *lang.Value, size float64) bool {
+		return v.Kind != lang.Float && math.Abs(size) > 1 && math.Abs(size) < 1<<53
+	}
+	if isWhole(a, m) && isWhole(b, n) && m != n && lengths != subjectLength+otherLength {
+		holds(divisibility, count(int64(m)%int64(n) == 0)+2*count(int64(n)%int64(m) == 0))
 	}
 	x.member(s, other, a, b)
 	x.member(other, s, b, a)
 }
 
 // member records where one value lies in another that could hold it.
-func (x *Index) member(s, other subject, part, whole *value) {
-	var count, first, places int
+func (x *Index) member(s, other subject, part, whole *lang.Value) {
+	var found, first, room int
 	switch {
-	case whole.kind == text && part.kind == text && part.text != "" && len(part.text) < len(whole.text):
-		count, first = strings.Count(whole.text, part.text), strings.Index(whole.text, part.text)
-		places = len(whole.text) - len(part.text) + 1
-	case len(whole.items) > 0 && (whole.items[0].kind == part.kind || whole.items[0].numeric() && part.numeric()):
-		places = len(whole.items)
-		for i := range slices.Backward(whole.items) {
-			if equal(part, &whole.items[i]) {
-				count, first = count+1, i
+	case whole.IsText() && part.IsText() && part.Text != "" && len(part.Text) < len(whole.Text):
+		found, first = strings.Count(whole.Text, part.Text), strings.Index(whole.Text, part.Text)
+		room = len(whole.Text) - len(part.Text) + 1
+	case len(whole.Items) > 0 && (whole.Items[0].Kind == part.Kind || whole.Items[0].IsNumber() && part.IsNumber()):
+		room = len(whole.Items)
+		for i := range slices.Backward(whole.Items) {
+			if equal(part, &whole.Items[i]) {
+				found, first = found+1, i
 			}
 		}
 	default:
 		return
 	}
 	answer := 0
-	if count > 1 {
-		answer = 4
-	} else if count == 1 {
-		answer = 1 + place(first, places)
+	if found > 1 {
+		answer = 1 + places
+	} else if found == 1 {
+		answer = 1 + place(first, room)
 	}
-	x.both(Trait{subject: s, other: other, family: membership, detail: int32(answer)})
+	x.both(key{subject: s, other: other, family: membership, detail: int32(answer)}, "")
 }

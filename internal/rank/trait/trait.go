@@ -1,16 +1,22 @@
-// Package trait describes a test case by the features of its values on which
-// programs tend to branch: an empty list, a negative number, a repeat, a result
-// that equals an argument.
+// Package trait describes a test case by the features on which programs tend to
+// branch: an option's value, a mark in a string, an empty list, what the result
+// drops from the input. It reads values that testcase has parsed.
 package trait
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 )
 
 // Trait is one fact about a case.
 type Trait struct {
+	key
+	// text is the word, the value or the name that the fact is about, if any.
+	text string
+}
+
+// key tells one fact from another.
+type key struct {
 	subject subject
 	family  family
 	// outcome is not anyOutcome for a fact that counts only with such a result.
@@ -20,30 +26,15 @@ type Trait struct {
 	detail int32
 }
 
-// A relation's detail is its answer, plus these where it takes a length.
-const (
-	subjectLength = 8
-	otherLength   = 16
-)
-
-// subject is the result (0) or an argument (from 1), plus a step for each
-// bracket that it lies within.
+// subject is the result, an argument (from 1) or the receiver, plus a step of
+// within for each bracket that the value lies in.
 type subject uint8
 
 const (
-	result subject = 0
-	within subject = 16
+	result   subject = 0
+	receiver subject = 15
+	within   subject = 16
 )
-
-func (s subject) String() string {
-	switch {
-	case s >= within:
-		return "an item of " + (s - within).String()
-	case s == result:
-		return "the result"
-	}
-	return "argument " + strconv.Itoa(int(s))
-}
 
 // outcome is the broad kind of a result, which hints at the path that made it.
 type outcome uint8
@@ -60,62 +51,54 @@ const (
 	isOther
 )
 
-var outcomeNames = [...]string{
-	isTrue: "true", isFalse: "false", isEmpty: "empty", isZero: "zero", isNegative: "negative",
-	isUnchanged: "an argument", isRaised: "an exception", isOther: "ordinary",
-}
+// Group is an index into Groups. The facts of one group have one weight.
+func (t Trait) Group() int { return int(families[t.family].group) }
 
-// Weight says how much showing the trait is worth, beside other traits. A fact
-// about the result tells more of the path taken than one about an argument.
-func (t Trait) Weight() float64 {
-	const ofResult = 2.7
-	if t.subject%within == result {
-		return ofResult * families[t.family].weight
+// OfResult reports whether the fact is about the result, and not about what is passed.
+func (t Trait) OfResult() bool { return t.subject%within == result }
+
+// OfReceiver reports whether the fact is about the object that a method is called on.
+func (t Trait) OfReceiver() bool { return t.subject%within == receiver }
+
+// Nested reports whether the fact is about an item within a value.
+func (t Trait) Nested() bool { return t.subject >= within }
+
+// WithOutcome reports whether the fact counts only with one kind of result.
+func (t Trait) WithOutcome() bool { return t.outcome != anyOutcome }
+
+// name says a subject in words.
+func (x *Index) name(s subject) string {
+	switch {
+	case s >= within:
+		return "an item of " + x.name(s%within)
+	case s == result:
+		return "the result"
+	case s == receiver:
+		return "the receiver"
+	case int(s) <= len(x.parameters) && x.parameters[s-1].Name != "":
+		return x.parameters[s-1].Name
 	}
-	return families[t.family].weight
+	return "argument " + strconv.Itoa(int(s))
 }
 
-// String says the trait in words.
-func (t Trait) String() string {
-	fact := families[t.family].say(t)
-	if t.outcome == anyOutcome {
-		return fact
-	}
-	return fmt.Sprintf("%s when the result is %s", fact, outcomeNames[t.outcome])
-}
-
-// obscure traits spread the picks, but tell a reader little.
-func (t Trait) obscure() bool {
-	switch t.family {
-	case identity, word, lengthParity:
-		return true
-	case comparison, divisibility:
-		if (t.detail&subjectLength == 0) != (t.detail&otherLength == 0) {
-			return true
-		}
-	}
-	return t.outcome == isOther
-}
-
-// Describe says the first few of the traits in words: two about the arguments,
-// and then two about the result. It leaves out any that narrows another to an
-// outcome, and the obscure ones unless they are all.
-func Describe(traits []Trait) []string {
+// Describe says the first few of some traits in words: two about what is passed,
+// and then two about the result. It leaves out those that spread the picks but
+// would tell a reader nothing, so it may say none.
+func (x *Index) Describe(traits []int32) []string {
 	const each = 2
-	if telling := slices.DeleteFunc(slices.Clone(traits), Trait.obscure); len(telling) > 0 {
-		traits = telling
-	}
 	var ofArguments, ofResult []string
-	for _, t := range traits {
-		said, broad := &ofArguments, t
-		if t.subject%within == result {
+	for _, n := range traits {
+		t := x.Traits[n]
+		said := &ofArguments
+		if t.OfResult() {
 			said = &ofResult
 		}
-		if broad.outcome = anyOutcome; len(*said) == each || t != broad && slices.Contains(traits, broad) {
+		say := families[t.family].say
+		if len(*said) == each || t.WithOutcome() || say == nil {
 			continue
 		}
-		if words := t.String(); !slices.Contains(*said, words) {
-			*said = append(*said, words)
+		if words := say(x, t); words != "" && !slices.Contains(*said, x.name(t.subject)+" "+words) {
+			*said = append(*said, x.name(t.subject)+" "+words)
 		}
 	}
 	return append(ofArguments, ofResult...)

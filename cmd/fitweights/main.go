@@ -1,0 +1,90 @@
+// Command fitweights fits the weights of the coverage and hybrid rankers to wrong
+// programs: the drafts of real suites, and the near misses of puzzles.
+//
+//	go run ./cmd/fitweights --puzzles HumanEvalPlus.jsonl.gz suites.jsonl.gz > weights.json
+package main
+
+import (
+	"context"
+	"fmt"
+	"hash/crc32"
+	"os"
+
+	"github.com/alecthomas/kong"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"exemplar/internal/rank"
+)
+
+type options struct {
+	Suites  []string `arg:"" help:"Real suites with drafts, as 'exemplar eval' reads them."`
+	Puzzles []string `help:"EvalPlus files. Only their training problems are used."`
+
+	PuzzleShare float64 `default:"0.3" help:"The puzzles' share of the objective."`
+	Steps       int     `default:"120" help:"Steps of the search."`
+	Shrink      float64 `default:"0.004" help:"The penalty on a weight's squared distance from its start."`
+	Folds       int     `help:"Report a cross-validation by package, in this many folds, and write no weights."`
+	NoModel     bool    `help:"Leave hybrid's weight for the model's surprise at zero."`
+}
+
+func main() {
+	var o options
+	kong.Parse(&o).FatalIfErrorf(o.run(context.Background()))
+}
+
+func (o options) run(ctx context.Context) error {
+	data, err := o.load(ctx)
+	if err != nil {
+		return err
+	}
+	if o.Folds > 0 {
+		return o.crossValidate(ctx, data)
+	}
+	weights := o.fit(data)
+	if !o.NoModel {
+		if err := consult(ctx, data, weights); err != nil {
+			return err
+		}
+		weights.Surprise = bestSurprise(data, weights)
+	}
+	fmt.Fprintf(os.Stderr, "On the data fitted to: %s\n", summary(data, func(*sample) rank.Weights { return weights }))
+	defer fmt.Println()
+	return json.MarshalWrite(os.Stdout, weights, jsontext.WithIndent("  "), json.Deterministic(true))
+}
+
+// crossValidate judges each package by weights that were fitted without it.
+func (o options) crossValidate(ctx context.Context, data []*sample) error {
+	foldOf := func(s *sample) int { return int(crc32.ChecksumIEEE([]byte(s.group)) % uint32(o.Folds)) }
+	fitted := make([]rank.Weights, o.Folds)
+	for fold := range fitted {
+		fitted[fold] = o.fit(filter(data, func(s *sample) bool { return foldOf(s) != fold }))
+	}
+	fmt.Printf("before fitting: %s\n", summary(data, func(*sample) rank.Weights { return start() }))
+	fmt.Printf("coverage:       %s\n", summary(data, func(s *sample) rank.Weights { return fitted[foldOf(s)] }))
+	if o.NoModel {
+		return nil
+	}
+	for fold := range fitted {
+		if err := consult(ctx, filter(data, func(s *sample) bool { return foldOf(s) == fold }), fitted[fold]); err != nil {
+			return err
+		}
+	}
+	for _, surprise := range surprises() {
+		fmt.Printf("surprise %.2f:  %s\n", surprise, summary(data, func(s *sample) rank.Weights {
+			w := fitted[foldOf(s)]
+			w.Surprise = surprise
+			return w
+		}))
+	}
+	return nil
+}
+
+func filter(data []*sample, keep func(*sample) bool) (kept []*sample) {
+	for _, s := range data {
+		if keep(s) {
+			kept = append(kept, s)
+		}
+	}
+	return kept
+}
