@@ -45,7 +45,7 @@ func peek(text string) (class, int) {
 	case c < utf8.RuneSelf:
 		return symbol, 1
 	}
-	switch r, size := utf8.DecodeRuneInString(text); {
+	switch r, size := firstCharacter(text); {
 	case unicode.IsLetter(r):
 		return letter, size
 	case unicode.IsNumber(r):
@@ -220,7 +220,7 @@ func casedWord(text string) int {
 
 // peekCase says which cases the first character can stand for, and its length.
 func peekCase(text string) (capital, small bool, size int) {
-	r, size := utf8.DecodeRuneInString(text)
+	r, size := firstCharacter(text)
 	if r < utf8.RuneSelf {
 		return r >= 'A' && r <= 'Z', r >= 'a' && r <= 'z', size
 	}

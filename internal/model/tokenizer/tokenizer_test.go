@@ -117,13 +117,26 @@ func TestLongRunsAndMissingBytes(t *testing.T) {
 	require.Equal(t, "ab", spell(tok, "a\x04\x06\x13\x14\x16\x1db"))
 }
 
+func isLater(r rune) bool {
+	like, _ := firstCharacter(string(r))
+	return like != r
+}
+
+func TestLaterCharactersSplitAsInTheReferences(t *testing.T) {
+	text := "a\u1c8a\U0002ebf0\u0897b(\U00010d40"
+	require.Equal(t, len("a\u1c8a\U0002ebf0\u0897b"), splitO200k(text))
+	require.Equal(t, len("a\u1c8a\U0002ebf0"), splitCL100k(text))
+	require.Equal(t, 1, splitSmolLM("(\U00010d40"))
+}
+
 func FuzzEncode(f *testing.F) {
 	tok, check := SmolLM2(), splitChecker()
 	f.Add("def f(x):\n\n    return 'it''s'  1 \u00a0é\r\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		known := slices.DeleteFunc([]byte(text), func(b byte) bool { return tok.bytes[b] == none })
 		require.Equal(t, string(known), spell(tok, text))
-		if utf8.ValidString(text) {
+		// The regexp engine knows only Go's Unicode.
+		if utf8.ValidString(text) && !strings.ContainsFunc(text, isLater) {
 			check(t, text)
 		}
 	})
