@@ -20,6 +20,8 @@ type worker struct {
 	peak, sum                                             kernel.Vec
 	ones                                                  []float32
 	blocks                                                []keyBlock
+	// observe is that of the job in hand.
+	observe observer
 }
 
 // keyBlock is the keys and values of consecutive tokens.
@@ -38,21 +40,30 @@ func newWorker(c *config, set *kernel.Set) *worker {
 	}
 }
 
+// operand returns x, in its own memory, as the input of a matrix and of those
+// that read the same features.
+func (w *worker) operand(t *tile, matrix *kernel.Weights, x []kernel.Vec) kernel.Operand {
+	if w.observe != nil {
+		w.observe(t, matrix, x)
+	}
+	return w.Prepare(x, matrix, t.precision)
+}
+
 // project computes a tile's queries for a layer, and writes its keys and
-// values into memory, a token to a row.
-func (w *worker) project(t *tile, l *layer, memory []float32) {
+// values into memory, a token to a row, from the row start on.
+func (w *worker) project(t *tile, l *layer, memory []float32, start int) {
 	c := w.c
 	w.RMSNorm(w.normed, t.state, l.attentionNorm, c.Epsilon)
-	x := w.Prepare(w.normed)
+	x := w.operand(t, &l.query, w.normed)
 	keys, values := w.keysValues[:c.keyWidth()], w.keysValues[c.keyWidth():]
 	biased := l.bias != nil
 	if biased {
 		broadcast(t.queries, l.bias)
 		broadcast(w.keysValues, l.bias[len(t.queries):])
 	}
-	w.Project(t.queries, l.query, x, biased)
-	w.Project(keys, l.key, x, biased)
-	w.Project(values, l.value, x, biased)
+	w.Project(t.queries, &l.query, 0, &x, biased)
+	w.Project(keys, &l.key, 0, &x, biased)
+	w.Project(values, &l.value, 0, &x, biased)
 	for _, heads := range [][]kernel.Vec{t.queries, keys} {
 		for head := range slices.Chunk(heads, c.HeadSize) {
 			w.Rotate(head, t.cos, t.sin)
@@ -61,8 +72,8 @@ func (w *worker) project(t *tile, l *layer, memory []float32) {
 
 	// The keys carry attention's scaling, since they are copied anyway.
 	scale, stride := float32(1/math.Sqrt(float64(c.HeadSize))), c.memoryStride()
-	for lane := range lanes {
-		token := memory[(t.first+lane)*stride:]
+	for lane, r := range t.rows {
+		token := memory[(r-start)*stride:]
 		toKeys, toValues := token[:len(keys)], token[len(keys):][:len(values)]
 		for i := range keys {
 			toKeys[i] = keys[i][lane] * scale
@@ -103,9 +114,9 @@ func (w *worker) attend(t *tile, l *layer, carried, memory []float32) {
 		query, mixed := t.queries[head*c.HeadSize:][:c.HeadSize], w.mixed[head*c.HeadSize:][:c.HeadSize]
 		at := 0
 		for _, b := range w.blocks {
-			// The scores past the block's end are overwritten or never read.
-			rounded := (b.length + kernel.Block - 1) / kernel.Block * kernel.Block
-			w.Product(w.scores[at:at+rounded], b.memory[offset:], stride, 1, query, false)
+			// The keys past the block's end may be anything, even half written. Their
+			// scores are overwritten or never read.
+			w.Product(w.scores[at:at+w.Padded(b.length)], b.memory[offset:], stride, 1, query, false)
 			at += b.length
 		}
 		w.Add(w.scores[keys-len(t.mask):], t.mask)
@@ -120,18 +131,20 @@ func (w *worker) attend(t *tile, l *layer, carried, memory []float32) {
 		}
 		w.Scale(mixed, mixed, &w.sum, w.ones)
 	}
-	w.Project(t.state, l.out, w.Prepare(w.mixed), true)
+	x := w.operand(t, &l.out, w.mixed)
+	w.Project(t.state, &l.out, 0, &x, true)
 }
 
 // feedForward adds a layer's MLP to a tile's state.
 func (w *worker) feedForward(t *tile, l *layer) {
 	w.RMSNorm(w.normed, t.state, l.mlpNorm, w.c.Epsilon)
-	x := w.Prepare(w.normed)
+	x := w.operand(t, &l.gate, w.normed)
 	for row := 0; row < len(w.inner); row += gateRows {
 		gates := w.inner[row:min(row+gateRows, len(w.inner))]
-		w.Project(gates, l.gate.From(row), x, false)
-		w.Project(w.ups[:len(gates)], l.up.From(row), x, false)
+		w.Project(gates, &l.gate, row, &x, false)
+		w.Project(w.ups[:len(gates)], &l.up, row, &x, false)
 		w.SwiGLU(gates, w.ups)
 	}
-	w.Project(t.state, l.down, w.Prepare(w.inner), true)
+	x = w.operand(t, &l.down, w.inner)
+	w.Project(t.state, &l.down, 0, &x, true)
 }

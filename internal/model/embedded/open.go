@@ -155,6 +155,9 @@ func (s *Scorer) load(ctx context.Context) (*machine, error) {
 		return nil, err
 	}
 	m := newMachine(s.config, w, &kernel.Available()[0])
+	if err := m.useBytes(ctx, s.tokenizer().Encode(sample)); err != nil {
+		return nil, err
+	}
 	s.identify(w.fingerprint)
 	s.machine.Store(m)
 	return m, nil

@@ -4,46 +4,49 @@ import (
 	"context"
 	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"exemplar/internal/model/embedded/kernel"
 	"exemplar/internal/model/turns"
 )
 
 const (
-	// tilesPerWorker sizes a pass, which is the unit of fairness: about a tenth
-	// of a second for the default model.
+	// tilesPerWorker sizes a pass, which is the unit of fairness: about 50 ms
+	// for the default model.
 	tilesPerWorker = 6
-	// A tree deeper than deepTree carries tens of megabytes of keys between
-	// passes, so only deepTrees of them run at once, and one fewer for a tenant.
-	deepTree, deepTrees = 512, 3
+	// spareDepth is how many tokens' keys the other tenants' trees may carry between
+	// passes, while one tenant's carry as many as the model's context holds.
+	spareDepth = 2048
 )
 
 // machine runs trees through the model, on every core, one pass at a time.
 type machine struct {
 	c *config
 	w *weights
-	// A tree renews its turn for each pass, and holds a place in deep throughout.
+	// precision is that of Logprobs.
+	precision kernel.Precision
+	// A tree renews its turn for each pass, and holds its depth in deep throughout.
 	turn, deep *turns.Queue
 
 	// The rest belongs to whoever has the turn.
-	workers []*worker
+	workers crew
 	tiles   []*tile
-	// memory holds the pass's keys and values: one layer's are read while the
-	// next one's are written.
-	memory [2][]float32
-	slabs  []slabSum
+	// memory holds the pass's keys and values: the layers take turns at it, as
+	// each stage under way reads one layer's and writes the next one's.
+	memory [stagesUnderWay + 1][]float32
+	// asks holds the rows of a pass that go through the vocabulary.
+	asks  []*asking
+	slabs []slabSum
 }
 
 func newMachine(c *config, w *weights, set *kernel.Set) *machine {
-	deepShare := func(turns.Party) int { return deepTrees - 1 }
-	m := &machine{c: c, w: w, turn: turns.New(1, nil), deep: turns.New(deepTrees, deepShare)}
+	deepShare := func(turns.Party) int { return c.Context }
+	m := &machine{c: c, w: w, precision: kernel.Half, turn: turns.New(1, nil), deep: turns.New(c.Context+spareDepth, deepShare)}
 	for range runtime.GOMAXPROCS(0) {
 		m.workers = append(m.workers, newWorker(c, set))
 	}
-	for i := range tilesPerWorker * len(m.workers) {
-		m.tiles = append(m.tiles, newTile(c, i))
+	for range tilesPerWorker * len(m.workers) {
+		m.tiles = append(m.tiles, newTile(c))
+		m.asks = append(m.asks, newAsking(c))
 	}
 	for i := range m.memory {
 		m.memory[i] = make([]float32, (len(m.tiles)*lanes+kernel.Block)*c.memoryStride())
@@ -51,11 +54,26 @@ func newMachine(c *config, w *weights, set *kernel.Set) *machine {
 	return m
 }
 
-// run takes a tree through its first layers, and hands each pass's tiles to
-// read, with the number of the pass's first row.
-func (m *machine) run(ctx context.Context, t *tree, layers int, read func(tiles []*tile, start int) error) error {
-	if t.depth > deepTree {
-		place, err := m.deep.Take(ctx, 1)
+// observer sees the input of a matrix. It is called from several goroutines.
+type observer func(t *tile, matrix *kernel.Weights, x []kernel.Vec)
+
+// job says how a tree goes through the model.
+type job struct {
+	// layers is how many of the model's to compute.
+	layers int
+	// precision is that of the products. Byte starts at firstBytePosition.
+	precision kernel.Precision
+	// observe may be nil.
+	observe observer
+	// read gets each pass once it is computed.
+	read func(p *pass) error
+}
+
+// run takes a tree through the model.
+func (m *machine) run(ctx context.Context, t *tree, j *job) error {
+	// Openings may leave one tile part empty, so only fewer rows surely fit one pass.
+	if len(t.rows) > (len(m.tiles)-1)*lanes {
+		place, err := m.deep.Take(ctx, t.depth)
 		if err != nil {
 			return err
 		}
@@ -66,80 +84,105 @@ func (m *machine) run(ctx context.Context, t *tree, layers int, read func(tiles 
 		return err
 	}
 	defer turn.Release()
-	carried := make([][]float32, layers)
-	for start := 0; start < len(t.rows); start += len(m.tiles) * lanes {
+	carried := make([][]float32, j.layers)
+	for start := 0; start < len(t.rows); {
 		if start > 0 {
 			if err := turn.Renew(ctx); err != nil {
 				return err
 			}
 		}
-		if err := m.pass(ctx, t.rows, start, carried, read); err != nil {
+		p := m.plan(t, start, j.precision)
+		if err := m.compute(ctx, j, p, carried); err != nil {
 			return err
 		}
+		if err := j.read(p); err != nil {
+			return err
+		}
+		start = p.end
 	}
 	return nil
 }
 
-// pass computes the rows from start on that the tiles can hold. For each layer,
-// carried has the keys and values of the first row's ancestors, and is left
-// with those of the next pass's.
-func (m *machine) pass(ctx context.Context, rows []row, start int, carried [][]float32, read func([]*tile, int) error) error {
-	tiles := m.tiles[:min(len(m.tiles), (len(rows)-start+lanes-1)/lanes)]
-	var kept int
-	var added []span
-	if next := start + len(tiles)*lanes; next < len(rows) {
-		kept, added = ancestry(rows, start, next)
-	}
-
-	// Only attention needs other tiles, so the cores meet once a layer.
-	err := m.each(ctx, len(tiles), func(w *worker, i int) {
-		tiles[i].fill(m.c, m.w.embedding, rows, start)
-		w.project(tiles[i], &m.w.layers[0], m.memory[0])
-	})
-	for l := 0; l < len(carried) && err == nil; l++ {
-		err = m.each(ctx, len(tiles), func(w *worker, i int) {
-			w.attend(tiles[i], &m.w.layers[l], carried[l], m.memory[l%2])
-			w.feedForward(tiles[i], &m.w.layers[l])
-			if l+1 < len(carried) {
-				w.project(tiles[i], &m.w.layers[l+1], m.memory[(l+1)%2])
-			}
-		})
-		carried[l] = m.carry(carried[l], kept, added, m.memory[l%2])
-	}
-	if err != nil {
-		return err
-	}
-	return read(tiles, start)
+// pass is the rows from start up to end, which go through the layers together.
+type pass struct {
+	*tree
+	start, end int
+	// tiles puts every row after its ancestors.
+	tiles []*tile
 }
 
-// carry returns the first kept tokens of path, then the added ones of memory,
-// and then a block of slack for products that run past the end.
-func (m *machine) carry(path []float32, kept int, added []span, memory []float32) []float32 {
-	if kept == 0 && len(added) == 0 {
-		return nil
+// plan deals as many rows from start on as the tiles can hold. A tile has one
+// precision, so the opening of a prompt does not share one with the rest.
+func (m *machine) plan(t *tree, start int, precision kernel.Precision) *pass {
+	tilesFor := func(rows int) int { return (rows + lanes - 1) / lanes }
+	rows := t.rows
+	var opening, rest []int
+	end := start
+	for ; end < len(rows); end++ {
+		group := &rest
+		if precision == kernel.Byte && int(rows[end].depth) < firstBytePosition {
+			group = &opening
+		}
+		if len(*group)%lanes == 0 && tilesFor(len(opening))+tilesFor(len(rest)) == len(m.tiles) {
+			break
+		}
+		*group = append(*group, end)
 	}
-	stride := m.c.memoryStride()
-	path = path[:kept*stride]
-	for _, s := range added {
-		path = append(path, memory[s.first*stride:][:s.length*stride]...)
-	}
-	slack := kernel.Block * stride
-	return slices.Grow(path, slack)[:len(path)+slack]
-}
-
-// each spreads n tasks over the workers, and starts none once ctx has ended.
-func (m *machine) each(ctx context.Context, n int, task func(w *worker, i int)) error {
-	var next atomic.Int64
-	work := func(w *worker) {
-		for i := int(next.Add(1)) - 1; i < n && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-			task(w, i)
+	p := &pass{tree: t, start: start, end: end}
+	deal := func(group []int, precision kernel.Precision) {
+		for own := range slices.Chunk(group, lanes) {
+			next := m.tiles[len(p.tiles)]
+			next.rows, next.precision = own, precision
+			p.tiles = append(p.tiles, next)
 		}
 	}
-	var wg sync.WaitGroup
-	for _, w := range m.workers[1:max(min(n, len(m.workers)), 1)] {
-		wg.Go(func() { work(w) })
+	deal(opening, kernel.Full)
+	deal(rest, precision)
+	return p
+}
+
+// compute takes a pass through the job's layers. For each layer, carried has the
+// keys and values of the first row's ancestors, and is left with the next pass's.
+func (m *machine) compute(ctx context.Context, j *job, p *pass, carried [][]float32) error {
+	var kept int
+	var added []span
+	if p.end < len(p.rows) {
+		kept, added = p.ancestry([]int{int(p.rows[p.end].parent)})
 	}
-	work(m.workers[0])
-	wg.Wait()
-	return ctx.Err()
+	memory := func(layer int) []float32 { return m.memory[layer%len(m.memory)] }
+
+	// Only attention needs other tiles, so a stage ends with a layer's keys.
+	task := func(w *worker, stage, i int) {
+		t, last := p.tiles[i], stage-1
+		w.observe = j.observe
+		if stage == 0 {
+			t.fill(m.c, &m.w.embedding, p)
+		} else {
+			w.attend(t, &m.w.layers[last], carried[last], memory(last))
+			w.feedForward(t, &m.w.layers[last])
+		}
+		if stage < j.layers {
+			w.project(t, &m.w.layers[stage], memory(stage), p.start)
+		}
+	}
+	return m.workers.pipeline(ctx, j.layers+1, len(p.tiles), task, func(stage int) {
+		last := stage - 1
+		if last < 0 || len(added) == 0 {
+			return
+		}
+		if carried[last] == nil {
+			// The block of slack is for products that run past the end.
+			carried[last] = make([]float32, (p.depth+kernel.Block)*m.c.memoryStride())
+		}
+		m.carry(carried[last], kept, added, memory(last))
+	})
+}
+
+// carry copies the added tokens of memory into path, after its first kept tokens.
+func (m *machine) carry(path []float32, kept int, added []span, memory []float32) {
+	stride := m.c.memoryStride()
+	for _, s := range added {
+		copy(path[kept*stride:], memory[s.first*stride:][:s.length*stride])
+		kept += s.length
+	}
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"exemplar/internal/model"
+	"exemplar/internal/model/embedded/kernel"
 )
 
 // Tokenize implements model.Source.
@@ -46,12 +47,7 @@ func (s *Scorer) Logprobs(ctx context.Context, seqs []model.Sequence) ([][]float
 	}
 	t := newTree(inputs)
 	queries := t.queries(seqs)
-	answers, done := make([]float32, len(queries)), 0
-	err = m.run(ctx, t, s.config.Layers, func(tiles []*tile, start int) error {
-		n, err := m.answer(ctx, tiles, start, queries[done:], answers[done:])
-		done += n
-		return err
-	})
+	answers, err := m.logprobs(ctx, t, queries, job{layers: s.config.Layers, precision: m.precision})
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +64,8 @@ func (s *Scorer) Logprobs(ctx context.Context, seqs []model.Sequence) ([][]float
 }
 
 // Embed implements model.Source. It returns the middle layer's state at an EOS
-// token appended to each sequence, and computes no layer above that.
+// token appended to each sequence, and computes no layer above that. It uses no
+// 8-bit products, so a trained network gets the states that it was fitted to.
 func (s *Scorer) Embed(ctx context.Context, seqs [][]model.Token) ([][]float32, error) {
 	c := s.config
 	inputs := make([][]model.Token, len(seqs))
@@ -84,20 +81,17 @@ func (s *Scorer) Embed(ctx context.Context, seqs [][]model.Token) ([][]float32, 
 	}
 	t := newTree(inputs)
 	out := make([][]float32, len(seqs))
-	err = m.run(ctx, t, c.Layers/2, func(tiles []*tile, start int) error {
+	err = m.run(ctx, t, &job{layers: c.Layers / 2, precision: kernel.Half, read: func(p *pass) error {
 		for i, end := range t.ends {
-			if at := int(end) - start; at >= 0 && at < len(tiles)*lanes {
-				out[i] = make([]float32, c.Hidden)
-				for j := range out[i] {
-					out[i][j] = tiles[at/lanes].state[j][at%lanes]
-				}
+			if at := int(end) - p.start; at >= 0 && int(end) < p.end {
+				out[i] = p.tiles[at/lanes].laneState(at % lanes)
 				if err := finite(out[i]); err != nil {
 					return err
 				}
 			}
 		}
 		return nil
-	})
+	}})
 	return out, err
 }
 

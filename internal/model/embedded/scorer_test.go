@@ -23,12 +23,22 @@ func loaded(t testing.TB, s *Scorer) *machine {
 	return m
 }
 
+// machineFor returns a machine with no 8-bit products yet, which shares nothing
+// with the scorer's that it would change.
+func machineFor(t testing.TB, s *Scorer, set *kernel.Set) *machine {
+	w := *loaded(t, s).w
+	w.layers = slices.Clone(w.layers)
+	return newMachine(s.config, &w, set)
+}
+
 // eachSet runs a test on the scorer with each of the CPU's first n kernel sets.
 func eachSet(t *testing.T, s *Scorer, n int, test func(t *testing.T, s *Scorer)) {
 	for _, set := range kernel.Available()[:n] {
 		t.Run(set.Name, func(t *testing.T) {
 			with := &Scorer{config: s.config, tokenizer: s.tokenizer}
-			with.machine.Store(newMachine(s.config, loaded(t, s).w, &set))
+			m := machineFor(t, s, &set)
+			require.NoError(t, m.useBytes(t.Context(), s.tokenizer().Encode(sample)))
+			with.machine.Store(m)
 			test(t, with)
 		})
 	}
@@ -84,13 +94,18 @@ func TestDefaultModelMatchesTransformers(t *testing.T) {
 		expected = append(expected, pool.Expected...)
 	}
 	// Plain Go would take minutes here. The tiny model covers it.
-	eachSet(t, s, max(len(kernel.Available())-1, 1), func(t *testing.T, s *Scorer) { matchReference(t, s, expected) })
+	eachSet(t, s, max(len(kernel.Available())-1, 1), func(t *testing.T, s *Scorer) {
+		m := loaded(t, s)
+		require.Equal(t, m.workers[0].FastBytes, m.precision == kernel.Byte, "the default model keeps the bound in 8 bits")
+		matchReference(t, s, expected)
+	})
 }
 
 // BenchmarkPool scores 100 branches of 40 tokens on prefixes of several lengths.
 func BenchmarkPool(b *testing.B) {
 	s, err := openDefault()
 	require.NoError(b, err)
+	loaded(b, s)
 	for _, prefix := range []int{80, 600, 2000} {
 		b.Run(fmt.Sprint("prefix ", prefix), func(b *testing.B) {
 			seqs := make([]model.Sequence, 100)
@@ -103,5 +118,16 @@ func BenchmarkPool(b *testing.B) {
 			}
 			b.ReportMetric(float64(b.N*(prefix+100*40))/b.Elapsed().Seconds(), "tokens/s")
 		})
+	}
+}
+
+// BenchmarkQuantize is what a first start costs beyond a later one.
+func BenchmarkQuantize(b *testing.B) {
+	s, err := openDefault()
+	require.NoError(b, err)
+	m := machineFor(b, s, &kernel.Available()[0])
+	for b.Loop() {
+		_, err := m.quantize(b.Context(), s.tokenizer().Encode(sample))
+		require.NoError(b, err)
 	}
 }

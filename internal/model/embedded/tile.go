@@ -9,14 +9,14 @@ import (
 
 const lanes = kernel.Lanes
 
-// tile is up to 32 consecutive rows of a tree on their way through the model.
+// tile is up to 32 rows of a pass on their way through the model.
 //
-// In depth-first order, whatever one of them attends to is either an ancestor
-// of the first or in the tile. Those are the tile's keys, in that order, and a
-// mask hides from each row the ones that are not its own ancestors.
+// Its keys are those of its rows and of all their ancestors, in the tree's order.
+// A mask hides from each row the ones that are not its own or its ancestors'.
 type tile struct {
-	// first is the tile's first row, counted from the start of its pass.
-	first int
+	// rows is ascending. Spare lanes repeat the last, and nobody reads them.
+	rows      []int
+	precision kernel.Precision
 	// state is the residual stream, and queries those of the coming layer.
 	state, queries []kernel.Vec
 	cos, sin       []kernel.Vec
@@ -30,82 +30,100 @@ type tile struct {
 	mask []kernel.Vec
 }
 
+// span is consecutive rows, counted from the start of their pass.
 type span struct{ first, length int }
 
-func newTile(c *config, index int) *tile {
+func newTile(c *config) *tile {
 	return &tile{
-		first: index * lanes,
 		state: kernel.NewVecs(c.Hidden), queries: kernel.NewVecs(c.queryWidth()),
 		cos: kernel.NewVecs(c.HeadSize / 2), sin: kernel.NewVecs(c.HeadSize / 2),
 	}
 }
 
-// fill loads the tile with its rows of the pass that starts at row start.
-func (t *tile) fill(c *config, embedding kernel.Weights, rows []row, start int) {
-	// Spare lanes repeat the last row, as siblings that nobody reads.
-	var own [lanes]row
-	for lane := range own {
-		own[lane] = rows[min(start+t.first+lane, len(rows)-1)]
-		for i, value := range embedding.From(int(own[lane].token)).Data[:c.Hidden] {
+func (t *tile) rowOf(lane int) int { return t.rows[min(lane, len(t.rows)-1)] }
+
+// laneState returns a copy of one lane's state.
+func (t *tile) laneState(lane int) []float32 {
+	state := make([]float32, len(t.state))
+	for i := range state {
+		state[i] = t.state[i][lane]
+	}
+	return state
+}
+
+// fill readies the tile for the first layer.
+func (t *tile) fill(c *config, embedding *kernel.Weights, p *pass) {
+	for lane := range lanes {
+		for i, value := range embedding.Row(int(p.rows[t.rowOf(lane)].token)) {
 			t.state[i][lane] = kernel.Float32(value)
 		}
 	}
 	for i := range t.cos {
 		frequency := math.Pow(c.Theta, -float64(i)/float64(len(t.cos)))
-		for lane, r := range own {
-			sin, cos := math.Sincos(float64(r.depth) * frequency)
+		for lane := range lanes {
+			sin, cos := math.Sincos(float64(p.rows[t.rowOf(lane)].depth) * frequency)
 			t.cos[i][lane], t.sin[i][lane] = float32(cos), float32(sin)
 		}
 	}
-	t.carried, t.spans = ancestry(rows, start, start+t.first)
-	t.spans = append(t.spans, span{t.first, lanes})
-	t.fillMask(&own)
+	t.carried, t.spans = p.ancestry(t.rows)
+	t.fillMask(p)
 }
 
-// ancestry returns the ancestors of row r, root first: the number that lie
-// before the pass that begins at start, and spans of those within it.
-func ancestry(rows []row, start, r int) (carried int, spans []span) {
-	carried = int(rows[r].depth)
-	for p := int(rows[r].parent); p >= start; p = int(rows[p].parent) {
-		carried--
-		if last := len(spans) - 1; last >= 0 && spans[last].first == p-start+1 {
-			spans[last] = span{p - start, spans[last].length + 1}
-		} else {
-			spans = append(spans, span{p - start, 1})
+// ancestry returns some rows together with their ancestors, in order: the number
+// that lie before the pass, and spans of those within it. A row of -1 is none.
+func (p *pass) ancestry(rows []int) (carried int, spans []span) {
+	wanted := make([]bool, p.end-p.start)
+	for _, r := range rows {
+		for ; r >= p.start && !wanted[r-p.start]; r = int(p.rows[r].parent) {
+			wanted[r-p.start] = true
+		}
+		if r >= 0 && r < p.start {
+			carried = max(carried, int(p.rows[r].depth)+1)
 		}
 	}
-	slices.Reverse(spans)
+	for i := range wanted {
+		switch {
+		case !wanted[i]:
+		case i > 0 && wanted[i-1]:
+			spans[len(spans)-1].length++
+		default:
+			spans = append(spans, span{i, 1})
+		}
+	}
 	return carried, spans
 }
 
-func (t *tile) fillMask(own *[lanes]row) {
+func (t *tile) fillMask(p *pass) {
 	const hidden = -1e30
-	shallowest := own[0].depth
-	for _, r := range own {
-		shallowest = min(shallowest, r.depth)
+	// In depth-first order, a stretch of rows shares every ancestor that lies above
+	// the shallowest of them.
+	shared := math.MaxInt
+	for _, r := range p.rows[t.rows[0] : t.rowOf(lanes)+1] {
+		shared = min(shared, int(r.depth))
 	}
-	var depths []int32
-	for depth := shallowest; depth < own[0].depth; depth++ {
-		depths = append(depths, depth)
-	}
-	outside := len(depths)
-	for _, r := range own {
-		depths = append(depths, r.depth)
+	keys, keyOf := t.carried, make([]int, p.end-p.start)
+	for _, s := range t.spans {
+		for i := range s.length {
+			keyOf[s.first+i] = keys + i
+		}
+		keys += s.length
 	}
 
-	if cap(t.mask) < len(depths) {
-		t.mask = kernel.NewVecs(len(depths))
+	if cap(t.mask) < keys-shared {
+		t.mask = kernel.NewVecs(keys - shared)
 	}
-	t.mask = t.mask[:len(depths)]
-	for lane, r := range own {
-		// Going back from a row, each key that is shallower than all since is
-		// the next of its ancestors.
-		above := r.depth + 1
-		for key, depth := range slices.Backward(depths) {
-			t.mask[key][lane] = hidden
-			if key <= outside+lane && depth < above {
-				t.mask[key][lane], above = 0, depth
+	t.mask = t.mask[:keys-shared]
+	allHidden := kernel.Vec(slices.Repeat([]float32{hidden}, lanes))
+	for key := range t.mask {
+		t.mask[key] = allHidden
+	}
+	for lane := range lanes {
+		for r := t.rowOf(lane); r >= 0 && int(p.rows[r].depth) >= shared; r = int(p.rows[r].parent) {
+			key := int(p.rows[r].depth)
+			if r >= p.start {
+				key = keyOf[r-p.start]
 			}
+			t.mask[key-shared][lane] = 0
 		}
 	}
 }

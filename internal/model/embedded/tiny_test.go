@@ -147,6 +147,7 @@ func TestTinyTreeEqualsEachSequenceAlone(t *testing.T) {
 		}
 		logprobs, err := s.Logprobs(t.Context(), seqs)
 		require.NoError(t, err)
+		requireSkipsChangeNothing(t, s, seqs, logprobs)
 		states, err := s.Embed(t.Context(), all[1:])
 		require.NoError(t, err)
 		for i, seq := range seqs {
@@ -158,6 +159,22 @@ func TestTinyTreeEqualsEachSequenceAlone(t *testing.T) {
 			require.Equal(t, alone[0], states[i])
 		}
 	})
+}
+
+func requireSkipsChangeNothing(t *rapid.T, s *Scorer, seqs []model.Sequence, want [][]float32) {
+	seqs = slices.Clone(seqs)
+	for i, seq := range seqs {
+		seqs[i].Skip = rapid.SliceOfN(rapid.Bool(), len(seq.Tokens), len(seq.Tokens)).Draw(t, "skip")
+	}
+	got, err := s.Logprobs(t.Context(), seqs)
+	require.NoError(t, err)
+	for i, seq := range seqs {
+		for j := range want[i] {
+			if !seq.Skips(seq.From + j) {
+				require.Equal(t, want[i][j], got[i][j])
+			}
+		}
+	}
 }
 
 func TestTinySharedPrefixIsComputedOnce(t *testing.T) {
@@ -180,7 +197,7 @@ func TestTinySmallRequestOvertakesALargeOne(t *testing.T) {
 	defer cancel()
 	var small sync.WaitGroup
 	passes := 0
-	err := s.machine.Load().run(large, longTree(s), 4, func([]*tile, int) error {
+	err := s.machine.Load().run(large, longTree(s), &job{layers: 4, precision: kernel.Half, read: func(*pass) error {
 		if passes++; passes == 1 {
 			small.Go(func() {
 				_, err := s.Logprobs(t.Context(), []model.Sequence{{Tokens: expected[0].Tokens, From: 1}})
@@ -189,7 +206,7 @@ func TestTinySmallRequestOvertakesALargeOne(t *testing.T) {
 			})
 		}
 		return nil
-	})
+	}})
 	small.Wait()
 	require.ErrorIs(t, err, context.Canceled, "the large request ended first, or did not stop")
 }

@@ -64,7 +64,9 @@ func (q query) compare(other query) int {
 func (t *tree) eachQuery(i int, seq model.Sequence, visit func(position int, q query)) {
 	r := t.ends[i]
 	for position := len(seq.Tokens) - 1; position >= seq.From; position-- {
-		visit(position, query{r, seq.Tokens[position]})
+		if !seq.Skips(position) {
+			visit(position, query{r, seq.Tokens[position]})
+		}
 		r = t.rows[r].parent
 	}
 }

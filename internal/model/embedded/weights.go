@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"hash"
+	"io/fs"
 	"maps"
 	"math"
 	"os"
@@ -30,6 +31,8 @@ type weights struct {
 	layers          []layer
 	// fingerprint tells these weights from others, wherever they came from.
 	fingerprint string
+	// stamp changes whenever the files are written.
+	stamp string
 }
 
 type layer struct {
@@ -79,6 +82,7 @@ func loadWeights(ctx context.Context, repo *hub.Repo, c *config) (*weights, erro
 		}
 		w.layers = append(w.layers, l)
 	}
+	w.stamp = r.stamp
 	w.fingerprint = fmt.Sprintf("%x", r.digest.Sum(nil)[:6])
 	return w, r.err
 }
@@ -116,27 +120,35 @@ func weightFiles(ctx context.Context, repo *hub.Repo) ([]string, error) {
 type tensorReader struct {
 	tensors map[string]safetensors.TensorView
 	digest  hash.Hash
+	stamp   string
 	err     error
 }
 
-// open maps a file for the life of the process.
-func (r *tensorReader) open(path string) error {
+// mapFile maps a file, until the data is given to unix.Munmap.
+func mapFile(path string) ([]byte, fs.FileInfo, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
 	defer file.Close()
 	stat, err := file.Stat()
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
 	if stat.Size() == 0 {
-		return errors.New("the file is empty")
+		return nil, nil, errors.New("the file is empty")
 	}
 	data, err := unix.Mmap(int(file.Fd()), 0, int(stat.Size()), unix.PROT_READ, unix.MAP_SHARED)
+	return data, stat, err
+}
+
+// open maps a file for the life of the process.
+func (r *tensorReader) open(path string) error {
+	data, stat, err := mapFile(path)
 	if err != nil {
 		return err
 	}
+	r.stamp += fmt.Sprintln(stat.Size(), stat.ModTime().UnixNano())
 	tensors, err := safetensors.Deserialize(data)
 	if err != nil {
 		return fmt.Errorf("it is cut short or is not safetensors: %w", err)

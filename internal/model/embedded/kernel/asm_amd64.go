@@ -29,6 +29,18 @@ func expSumAVX512(sum, x, shift *float32, n int)
 //go:noescape
 func swiGLUAVX512(gate, up *float32, n int)
 
+//go:noescape
+func smoothAVX512(x, mean, gain *float32, n int)
+
+//go:noescape
+func hadamardAVX512(x *float32, n, stride int)
+
+//go:noescape
+func magnitudeAVX512(acc, x *float32, n int)
+
+//go:noescape
+func narrowAVX512(dst, x, by, rounder, sum *float32, n int)
+
 func setAVX512() Set {
 	return Set{
 		Name: "AVX512", width: 16, blockRows: 8, blockLanes: 32,
@@ -41,6 +53,10 @@ func setAVX512() Set {
 		rotate:     rotateAVX512,
 		expSum:     expSumAVX512,
 		swiGLU:     swiGLUAVX512,
+		smooth:     smoothAVX512,
+		hadamard:   hadamardAVX512,
+		magnitude:  magnitudeAVX512,
+		narrow:     narrowAVX512,
 	}
 }
 
@@ -49,6 +65,9 @@ func productPairsAVX512(out, start, x *float32, a *uint16, n, rowStep int, ahead
 
 //go:noescape
 func pairAVX512(dst, x *float32, n int)
+
+//go:noescape
+func productBytesAVX512(out, start, x *float32, a *byte, n int, step *float32)
 
 //go:noescape
 func productAVX2(out, start, x, a *float32, n, rowStep, step int)
@@ -77,6 +96,18 @@ func expSumAVX2(sum, x, shift *float32, n int)
 //go:noescape
 func swiGLUAVX2(gate, up *float32, n int)
 
+//go:noescape
+func smoothAVX2(x, mean, gain *float32, n int)
+
+//go:noescape
+func hadamardAVX2(x *float32, n, stride int)
+
+//go:noescape
+func magnitudeAVX2(acc, x *float32, n int)
+
+//go:noescape
+func narrowAVX2(dst, x, by, rounder, sum *float32, n int)
+
 func setAVX2() Set {
 	return Set{
 		Name: "AVX2", width: 8, blockRows: 4, blockLanes: 16,
@@ -89,5 +120,15 @@ func setAVX2() Set {
 		rotate:     rotateAVX2,
 		expSum:     expSumAVX2,
 		swiGLU:     swiGLUAVX2,
+		smooth:     smoothAVX2,
+		hadamard:   hadamardAVX2,
+		magnitude:  magnitudeAVX2,
+		narrow:     narrowAVX2,
 	}
 }
+
+//go:noescape
+func productBytesAVX2(out, start, x *float32, a *byte, n int, step *float32)
+
+//go:noescape
+func productBytesVNNIAVX2(out, start, x *float32, a *byte, n int, step *float32)

@@ -29,6 +29,18 @@ func expSumNEON(sum, x, shift *float32, n int)
 //go:noescape
 func swiGLUNEON(gate, up *float32, n int)
 
+//go:noescape
+func smoothNEON(x, mean, gain *float32, n int)
+
+//go:noescape
+func hadamardNEON(x *float32, n, stride int)
+
+//go:noescape
+func magnitudeNEON(acc, x *float32, n int)
+
+//go:noescape
+func narrowNEON(dst, x, by, rounder, sum *float32, n int)
+
 func setNEON() Set {
 	return Set{
 		Name: "NEON", width: 4, blockRows: 4, blockLanes: 16,
@@ -41,5 +53,12 @@ func setNEON() Set {
 		rotate:     rotateNEON,
 		expSum:     expSumNEON,
 		swiGLU:     swiGLUNEON,
+		smooth:     smoothNEON,
+		hadamard:   hadamardNEON,
+		magnitude:  magnitudeNEON,
+		narrow:     narrowNEON,
 	}
 }
+
+//go:noescape
+func productBytesNEON(out, start, x *float32, a *byte, n int, step *float32)

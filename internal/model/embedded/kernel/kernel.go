@@ -21,6 +21,8 @@ type Vec [Lanes]float32
 // Vecs, n is at least 1, and it covers width lanes from there.
 type Set struct {
 	Name string
+	// FastBytes says that 8-bit products are the fastest that the set has.
+	FastBytes bool
 
 	width, blockRows, blockLanes int
 
@@ -48,6 +50,23 @@ type Set struct {
 	expSum func(sum, x, shift *float32, n int)
 	// swiGLU is gate[i] = silu(gate[i])·up[i].
 	swiGLU func(gate, up *float32, n int)
+
+	// productBytes is product for a block of Weights.Bytes, from one of its rows
+	// on, and the output of narrow: out[r] = start[r] + bias[r] + step·step[r]·Σ x[k]·a[r][k].
+	productBytes func(out, start, x *float32, a *byte, n int, step *float32)
+	// zeroByte is how productBytes wants a zero of x written: 0, or 128 where it
+	// takes unsigned bytes.
+	zeroByte float32
+	// smooth is x[i] = (x[i]-mean[i])·gain[i], for consecutive scalar means and gains.
+	smooth func(x, mean, gain *float32, n int)
+	// hadamard transforms x[i], x[i+n], ... x[i+7n] for each i, and so multiplies
+	// their norm by √8. stride is n Vecs in bytes.
+	hadamard func(x *float32, n, stride int)
+	// magnitude folds the largest |x[i]| into acc.
+	magnitude func(acc, x *float32, n int)
+	// narrow packs the low bytes of x[4i]·by+rounder to x[4i+3]·by+rounder into
+	// dst[i], and adds the bits of all four to sum, as integers.
+	narrow func(dst, x, by, rounder, sum *float32, n int)
 }
 
 // Available returns the sets that this CPU can run, fastest first. The last is

@@ -28,19 +28,58 @@ func (in inputs) floats(n int, spread float64) []float32 {
 	return values
 }
 
-func (in inputs) weights(rows, columns int) Weights {
-	w := Weights{Columns: columns}
+func (in inputs) weights(rows, columns int) *Weights {
+	w := &Weights{Columns: columns}
 	for _, value := range in.floats(rows*columns, 1) {
 		w.Data = append(w.Data, uint16(math.Float32bits(value)>>16))
 	}
 	return w
 }
 
+func (in inputs) quantized(m *Multiplier, rows, columns int) *Weights {
+	w := in.weights(rows, columns)
+	w.Smoothing = Smoothing{Mean: in.floats(columns, 0.05), Gain: make([]float32, columns)}
+	for i := range columns {
+		w.Smoothing.Gain[i] = 1 + in.Float32()
+	}
+	w.Bytes = make([]byte, w.ByteSize())
+	m.Quantize(w, 0, rows)
+	return w
+}
+
+// withBytes returns the sets whose 8-bit products this CPU can run.
+func withBytes() []Set {
+	return append(slices.DeleteFunc(native(), func(s Set) bool { return !s.FastBytes }), plain())
+}
+
+func TestBytesStayCloseToFullProducts(t *testing.T) {
+	for _, set := range withBytes() {
+		for _, columns := range []int{72, 576, 1536} {
+			m, in := NewMultiplier(&set), inputs{rand.New(rand.NewPCG(1, 1))}
+			w, x := in.quantized(m, 5*Block, columns), in.vecs(columns, 1)
+			for i := range x {
+				x[i][0] = w.Smoothing.Mean[i] // leaves nothing to round
+			}
+			want, got := NewVecs(w.Rows()), NewVecs(w.Rows())
+			m.Project(want, w, 0, new(m.Prepare(slices.Clone(x), w, Full)), false)
+			m.Project(got, w, 0, new(m.Prepare(x, w, Byte)), false)
+			for row := range want {
+				require.InDeltaSlice(t, want[row][:], got[row][:], 0.06*math.Sqrt(float64(columns)), set.Name)
+			}
+		}
+	}
+}
+
 func TestKernelsMatchPlainGo(t *testing.T) {
 	kernels := map[string]func(m *Multiplier, in inputs, n int) []Vec{
 		"Project": func(m *Multiplier, in inputs, n int) []Vec {
 			out := in.vecs(3*Block, 1)
-			m.Project(out, in.weights(4*Block, Block*n).From(Block), m.Prepare(in.vecs(Block*n, 0.1)), n%2 == 0)
+			m.Project(out, in.weights(4*Block, Block*n), Block, new(m.Prepare(in.vecs(Block*n, 0.1), nil, Half)), n%2 == 0)
+			return out
+		},
+		"Project in 8 bits": func(m *Multiplier, in inputs, n int) []Vec {
+			out, w := in.vecs(5*Block, 1), in.quantized(m, 6*Block, Block*n)
+			m.Project(out, w, Block, new(m.Prepare(in.vecs(Block*n, 0.1), w, Byte)), n%2 == 0)
 			return out
 		},
 		"Product": func(m *Multiplier, in inputs, n int) []Vec {
@@ -79,7 +118,10 @@ func TestKernelsMatchPlainGo(t *testing.T) {
 	for _, set := range native() {
 		for name, run := range kernels {
 			t.Run(set.Name+"/"+name, func(t *testing.T) {
-				for _, n := range []int{1, 2, 7, 32, 73} {
+				if name == "Project in 8 bits" && !set.FastBytes {
+					return // the CPU lacks the instruction
+				}
+				for _, n := range []int{1, 2, 7, 32, 64, 73} {
 					want := run(NewMultiplier(&twin), inputs{rand.New(rand.NewPCG(1, uint64(n)))}, n)
 					got := run(NewMultiplier(&set), inputs{rand.New(rand.NewPCG(1, uint64(n)))}, n)
 					for i := range want {
@@ -108,8 +150,8 @@ func TestOperandsAreRoundedToNearest(t *testing.T) {
 	for _, set := range Available() {
 		x, out := NewVecs(Block), NewVecs(Block)
 		x[0][0], x[1][1] = 1.0077, -1.0077 // just short of 1 + 2^-7
-		w := Weights{slices.Repeat([]uint16{0x3f80}, Block*Block), Block}
-		NewMultiplier(&set).Project(out, w, set.Prepare(x), false)
+		w := &Weights{Data: slices.Repeat([]uint16{0x3f80}, Block*Block), Columns: Block}
+		NewMultiplier(&set).Project(out, w, 0, new(set.Prepare(x, w, Half)), false)
 		require.InDeltaSlice(t, []float32{1.0077, -1.0077}, out[0][:2], 0.001, set.Name)
 	}
 }
@@ -117,14 +159,17 @@ func TestOperandsAreRoundedToNearest(t *testing.T) {
 func BenchmarkProject(b *testing.B) {
 	const rows, columns = 1536, 576
 	in := inputs{rand.New(rand.NewPCG(1, 1))}
-	for _, set := range Available() {
-		b.Run(set.Name, func(b *testing.B) {
-			m, w, out := NewMultiplier(&set), in.weights(rows, columns), NewVecs(rows)
-			x := m.Prepare(in.vecs(columns, 1))
-			for b.Loop() {
-				m.Project(out, w, x, false)
-			}
-			b.ReportMetric(2*rows*columns*Lanes*float64(b.N)/float64(b.Elapsed().Nanoseconds()), "GFLOPS")
-		})
+	for _, set := range withBytes() {
+		m, out := NewMultiplier(&set), NewVecs(rows)
+		w := in.quantized(m, rows, columns)
+		for name, precision := range map[string]Precision{"half": Half, "byte": Byte} {
+			x := m.Prepare(in.vecs(columns, 1), w, precision)
+			b.Run(set.Name+"/"+name, func(b *testing.B) {
+				for b.Loop() {
+					m.Project(out, w, 0, &x, false)
+				}
+				b.ReportMetric(2*rows*columns*Lanes*float64(b.N)/float64(b.Elapsed().Nanoseconds()), "GFLOPS")
+			})
+		}
 	}
 }

@@ -13,10 +13,16 @@ const Block = 8
 type Weights struct {
 	Data    []uint16
 	Columns int
+	// Bytes is nil, or the same matrix as Quantize writes it for Smoothing.
+	Bytes     []byte
+	Smoothing Smoothing
 }
 
-// From returns the matrix without the rows before row.
-func (w Weights) From(row int) Weights { return Weights{w.Data[row*w.Columns:], w.Columns} }
+// Rows is the number of outputs.
+func (w *Weights) Rows() int { return len(w.Data) / w.Columns }
+
+// Row returns the weights of one output.
+func (w *Weights) Row(row int) []uint16 { return w.Data[row*w.Columns:][:w.Columns] }
 
 // Float32 converts one bfloat16.
 func Float32(bfloat16 uint16) float32 { return math.Float32frombits(uint32(bfloat16) << 16) }
@@ -30,46 +36,73 @@ type Multiplier struct {
 	*Set
 	zeros []Vec
 	wide  []float32
+	rows  []Vec
 }
 
 // NewMultiplier returns a Multiplier with scratch space of its own.
 func NewMultiplier(set *Set) *Multiplier { return &Multiplier{Set: set, zeros: NewVecs(Block)} }
 
-// Operand is the input of Project, in the form that its Set multiplies fastest.
-type Operand []Vec
-
-// Prepare returns x as an Operand, in x's own memory.
-func (s *Set) Prepare(x []Vec) Operand {
-	if s.pair == nil {
-		return x
-	}
-	s.pair(&x[0][0], &x[0][0], len(x)/2)
-	return x[:len(x)/2]
+// Operand is the input of Project, from Prepare.
+type Operand struct {
+	vecs      []Vec
+	precision Precision
+	// step is the worth of one unit of each token's bytes.
+	step Vec
 }
 
-// Project sets out[r] to row r of w times x, or adds that to it. The length of
-// out is a multiple of Block.
-func (m *Multiplier) Project(out []Vec, w Weights, x Operand, accumulate bool) {
-	size := Block * w.Columns
+// Precision is how a product's inputs are rounded.
+type Precision int
+
+const (
+	// Full is float32.
+	Full Precision = iota
+	// Half is bfloat16 where the Set multiplies that, and otherwise Full.
+	Half
+	// Byte is 8 bits, for the weights too. It needs Weights.Bytes.
+	Byte
+)
+
+// Prepare returns x as an Operand, in x's own memory, for w and for any weights
+// with the same Smoothing.
+func (s *Set) Prepare(x []Vec, w *Weights, precision Precision) Operand {
+	switch {
+	case precision == Byte:
+		step, _ := s.round(x, w.Smoothing, s.zeroByte)
+		return Operand{vecs: x[:len(x)/4], precision: Byte, step: step}
+	case precision == Half && s.pair != nil:
+		s.pair(&x[0][0], &x[0][0], len(x)/2)
+		return Operand{vecs: x[:len(x)/2], precision: Half}
+	}
+	return Operand{vecs: x, precision: Full}
+}
+
+// Project sets out[r] to row first+r of w times x, or adds that to it. Both first
+// and the length of out are multiples of Block.
+func (m *Multiplier) Project(out []Vec, w *Weights, first int, operand *Operand, accumulate bool) {
+	if operand.precision == Byte {
+		m.projectBytes(out, w, first, operand, accumulate)
+		return
+	}
+	x, size := operand.vecs, Block*w.Columns
 	for row := 0; row < len(out); row += Block {
-		block, outputs := w.Data[row*w.Columns:][:size], out[row:row+Block]
-		if m.productPairs == nil {
+		block, outputs := w.Data[(first+row)*w.Columns:][:size], out[row:row+Block]
+		if operand.precision == Full {
 			m.wide = slices.Grow(m.wide[:0], size)[:size]
 			m.widen(&m.wide[0], &block[0], size/m.width)
 			m.Product(outputs, m.wide, w.Columns, 1, x[:w.Columns], accumulate)
 			continue
 		}
 		_ = x[w.Columns/2-1]
-		ahead := &w.Data[min((row+Block)*w.Columns, len(w.Data)-1)]
+		ahead := &w.Data[min((first+row+Block)*w.Columns, len(w.Data)-1)]
 		m.productPairs(&outputs[0][0], &m.start(outputs, accumulate)[0][0], &x[0][0], &block[0], w.Columns/2, 2*w.Columns, ahead)
 	}
 }
 
 // Product sets out[r] to Σ a[r·rowStep + k·step]·x[k], or adds that to it, in
-// the order of k. The length of out is a multiple of Block.
+// the order of k. The length of out is one that Padded returns.
 func (m *Multiplier) Product(out []Vec, a []float32, rowStep, step int, x []Vec, accumulate bool) {
 	const size = int(unsafe.Sizeof(a[0]))
-	_ = a[(len(out)-1)*rowStep+(len(x)-1)*step]
+	_ = a[(len(out)-1)*rowStep+(len(x)-1)*step+1:]
 	for row := 0; row < len(out); row += m.blockRows {
 		outputs := out[row : row+m.blockRows]
 		start := m.start(outputs, accumulate)
@@ -78,6 +111,10 @@ func (m *Multiplier) Product(out []Vec, a []float32, rowStep, step int, x []Vec,
 		}
 	}
 }
+
+// Padded returns the least length of n or more that Product takes. It is never
+// past the next multiple of Block.
+func (s *Set) Padded(n int) int { return (n + s.blockRows - 1) / s.blockRows * s.blockRows }
 
 func (m *Multiplier) start(out []Vec, accumulate bool) []Vec {
 	if accumulate {

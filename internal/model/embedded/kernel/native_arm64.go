@@ -1,3 +1,9 @@
 package kernel
 
-func native() []Set { return []Set{setNEON()} }
+import "golang.org/x/sys/cpu"
+
+func native() []Set {
+	set := setNEON()
+	set.FastBytes, set.productBytes = cpu.ARM64.HasASIMDDP, productBytesNEON
+	return []Set{set}
+}

@@ -65,6 +65,61 @@ func plain() Set {
 				gates[i] = gates[i] / (1 + exp(-gates[i])) * value
 			}
 		},
+		productBytes: productBytesPlain, smooth: smoothPlain, hadamard: hadamardPlain, magnitude: magnitudePlain, narrow: narrowPlain,
+	}
+}
+
+func productBytesPlain(out, start, x *float32, a *byte, n int, step *float32) {
+	quad := func(i int) unsafe.Pointer { return unsafe.Add(unsafe.Pointer(a), i*quadBytes) }
+	rowStep, bias := *(*float32)(quad(stepQuad)), *(*float32)(quad(biasQuad))
+	for lane := range Lanes {
+		var sum int32
+		for k := range n {
+			inputs := (*[4]int8)(unsafe.Pointer(&vecs(x, n)[k][lane]))
+			for i, weight := range (*[4]int8)(quad(headerQuads + k)) {
+				sum += int32(weight) * int32(inputs[i])
+			}
+		}
+		vec(out)[lane] = vec(start)[lane] + bias + float32(sum)*vec(step)[lane]*rowStep
+	}
+}
+
+func smoothPlain(x, mean, gain *float32, n int) {
+	for i, value := range flat(x, n) {
+		flat(x, n)[i] = (value - unsafe.Slice(mean, n)[i/Lanes]) * unsafe.Slice(gain, n)[i/Lanes]
+	}
+}
+
+func hadamardPlain(x *float32, n, _ int) {
+	values := flat(x, radix*n)
+	for distance := n * Lanes; distance < len(values); distance *= 2 {
+		for i := range values {
+			if i/distance%2 == 0 {
+				a, b := values[i], values[i+distance]
+				values[i], values[i+distance] = a+b, a-b
+			}
+		}
+	}
+}
+
+func magnitudePlain(acc, x *float32, n int) {
+	for i, value := range flat(x, n) {
+		vec(acc)[i%Lanes] = max(vec(acc)[i%Lanes], value, -value)
+	}
+}
+
+func narrowPlain(dst, x, by, rounder, sum *float32, n int) {
+	for i := range n {
+		for lane := range Lanes {
+			var packed uint32
+			for j := range 4 {
+				value := vecs(x, 4*n)[4*i+j][lane]
+				bits := math.Float32bits(float32(math.FMA(float64(value), float64(vec(by)[lane]), float64(vec(rounder)[lane]))))
+				packed |= bits & 0xff << (8 * j)
+				vec(sum).bits()[lane] += bits
+			}
+			vecs(dst, n)[i].bits()[lane] = packed
+		}
 	}
 }
 

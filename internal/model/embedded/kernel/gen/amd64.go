@@ -51,6 +51,13 @@ func (m amd64) broadcast(v vec, base, index reg) {
 	m.emit("VBROADCASTSS (%s)(%s*1), %s", m.r(base), m.r(index), m.v(v))
 }
 
+func (m amd64) broadcastAt(v vec, base reg, offset int) {
+	m.emit("VBROADCASTSS %d(%s), %s", offset, m.r(base), m.v(v))
+}
+
+func (m amd64) prefetch(base reg, offset int) { m.emit("PREFETCHT0 %d(%s)", offset, m.r(base)) }
+func (m amd64) toFloat(v vec)                 { m.emit("VCVTDQ2PS %s, %[1]s", m.v(v)) }
+
 func (m amd64) constant(v vec, bits uint32) {
 	m.emit("MOVL $0x%08x, R13", bits)
 	m.emit("VMOVD R13, X%d", v)
@@ -60,7 +67,13 @@ func (m amd64) constant(v vec, bits uint32) {
 func (m amd64) move(dst, src vec) { m.emit("VMOVAPS %s, %s", m.v(src), m.v(dst)) }
 
 func (m amd64) apply(o op, dst, a, b vec) {
-	names := [...]string{add: "VADDPS", sub: "VSUBPS", mul: "VMULPS", div: "VDIVPS", greater: "VMAXPS", lesser: "VMINPS", fma: "VFMADD231PS"}
+	names := [...]string{
+		add: "VADDPS", sub: "VSUBPS", mul: "VMULPS", div: "VDIVPS", greater: "VMAXPS", lesser: "VMINPS", fma: "VFMADD231PS",
+		and: "VPAND", or: "VPOR", addInt: "VPADDD",
+	}
+	if m.bank == "Z" {
+		names[and], names[or] = "VPANDD", "VPORD"
+	}
 	m.emit("%s %s, %s, %s", names[o], m.v(b), m.v(a), m.v(dst))
 }
 
@@ -105,4 +118,49 @@ func (t *target) bfloat16Kernels() {
 			}
 		})
 	})
+}
+
+// vnniDot is VPDPBUSD. Go's assembler has only AVX-512's encoding of it, so
+// AVX-VNNI's is written out: VEX.256.66.0F38.W0 50 /r.
+func (t *target) vnniDot() byteDot {
+	m := t.machine.(amd64)
+	return byteDot{unsigned: true, row: func(weights reg, row int) {
+		w := t.input(t.vectors)
+		t.broadcastAt(w, weights, 4*row)
+		for i := range t.vectors {
+			acc, x := t.output(row, i), t.input(i)
+			if m.bank == "Z" {
+				t.emit("VPDPBUSD %s, %s, %s", m.v(w), m.v(x), m.v(acc))
+				continue
+			}
+			p0 := int(^acc>>3&1)<<7 | 1<<6 | int(^w>>3&1)<<5 | 0b10
+			p1 := int(^x&15)<<3 | 0b101
+			modRM := 0xc0 | int(acc&7)<<3 | int(w&7)
+			t.emit("LONG $0x50%02x%02xc4; BYTE $0x%02x // VPDPBUSD %s, %s, %s", p1, p0, modRM, m.v(w), m.v(x), m.v(acc))
+		}
+	}}
+}
+
+// signDot is for AVX2 alone, which multiplies unsigned bytes by signed ones and
+// saturates at 16 bits. Moving x's sign to the weight keeps it exact.
+func (t *target) signDot() byteDot {
+	m := t.machine.(amd64)
+	magnitudes, w := t.input(t.vectors), t.input(2*t.vectors)
+	product, ones := w+1, w+2
+	return byteDot{
+		start: func() { t.constant(ones, 0x00010001) },
+		row: func(weights reg, row int) {
+			t.broadcastAt(w, weights, 4*row)
+			for i := range t.vectors {
+				x, magnitude := m.v(t.input(i)), m.v(magnitudes+vec(i))
+				if row == 0 {
+					t.emit("VPABSB %s, %s", x, magnitude)
+				}
+				t.emit("VPSIGNB %s, %s, %s", x, m.v(w), m.v(product))
+				t.emit("VPMADDUBSW %s, %s, %[1]s", m.v(product), magnitude)
+				t.emit("VPMADDWD %s, %s, %[2]s", m.v(ones), m.v(product))
+				t.apply(addInt, t.output(row, i), t.output(row, i), product)
+			}
+		},
+	}
 }

@@ -30,6 +30,17 @@ func (m arm64) broadcast(v vec, base, index reg) {
 	m.emit("VLD1R (R16), [V%d.S4]", v)
 }
 
+func (m arm64) broadcastAt(v vec, base reg, offset int) {
+	m.emit("ADD $%d, R%d, R16", offset, base)
+	m.emit("VLD1R (R16), [V%d.S4]", v)
+}
+
+func (m arm64) prefetch(base reg, offset int) { m.emit("PRFM %d(R%d), PLDL1KEEP", offset, base) }
+
+func (m arm64) toFloat(v vec) {
+	m.emit("WORD $0x%08x // SCVTF V%d.S4, V%[2]d.S4", 0x4e21d800|v<<5|v, v)
+}
+
 func (m arm64) constant(v vec, bits uint32) {
 	m.emit("MOVW $0x%08x, R16", bits)
 	m.emit("VDUP R16, V%d.S4", v)
@@ -45,10 +56,27 @@ func (m arm64) apply(o op, dst, a, b vec) {
 	}{
 		add: {"FADD", 0x4e20d400}, sub: {"FSUB", 0x4ea0d400}, mul: {"FMUL", 0x6e20dc00}, div: {"FDIV", 0x6e20fc00},
 		greater: {"FMAX", 0x4e20f400}, lesser: {"FMIN", 0x4ea0f400}, fma: {"FMLA", 0x4e20cc00},
+		and: {"AND", 0x4e201c00}, or: {"ORR", 0x4ea01c00}, addInt: {"ADD", 0x4ea08400},
 	}[o]
 	m.emit("WORD $0x%08x // %s V%d.S4, V%d.S4, V%d.S4", in.code|b<<16|a<<5|dst, in.name, b, a, dst)
 }
 
 func (m arm64) shiftLeft(dst, src vec, bits int) {
 	m.emit("VSHL $%d, V%d.S4, V%d.S4", bits, src, dst)
+}
+
+// neonDot is SDOT by element, which picks a row's weights out of a register
+// that holds four rows'.
+func (t *target) neonDot() byteDot {
+	return byteDot{row: func(weights reg, row int) {
+		w, element := t.input(t.vectors), vec(row)
+		if row == 0 {
+			t.load(w, weights, 0)
+		}
+		for i := range t.vectors {
+			acc, x := t.output(row, i), t.input(i)
+			code := 0x4f80e000 | element&1<<21 | w<<16 | element>>1<<11 | x<<5 | acc
+			t.emit("WORD $0x%08x // SDOT V%d.B4[%d], V%d.B16, V%d.S4", code, w, row, x, acc)
+		}
+	}}
 }

@@ -64,6 +64,7 @@ func (t *target) kernels() {
 		})
 	})
 	t.exponentials()
+	t.quantizers()
 	fmt.Fprintf(&t.decls, "\nfunc set%s() Set {\nreturn Set{\nName: %[1]q, width: %d, blockRows: %d, blockLanes: %d,\n%s,\n}\n}\n",
 		t.name, t.width, t.rows, t.vectors*t.width, strings.Join(t.fields, ",\n"))
 }
@@ -71,12 +72,7 @@ func (t *target) kernels() {
 // product keeps a block of outputs in registers while it walks the inner
 // dimension: x is loaded, and each row's element of a is broadcast.
 func (t *target) product(out, start, x, a, n, rowStep reg, accumulate func(acc, x, a vec), next func()) {
-	eachOutput := func(do func(v vec, base reg, offset int), base reg) {
-		for i := range t.rows * t.vectors {
-			do(vec(i), base, i/t.vectors*vecBytes+i%t.vectors*4*t.width)
-		}
-	}
-	eachOutput(t.load, start)
+	t.eachOutput(t.load, start)
 
 	offsets := []reg{start, rowStep}
 	t.clear(start)
@@ -84,21 +80,25 @@ func (t *target) product(out, start, x, a, n, rowStep reg, accumulate func(acc, 
 		offsets = append(offsets, reg(5+row))
 		t.sum(offsets[row], offsets[row-1], rowStep)
 	}
-	inputs := vec(t.rows * t.vectors)
 	t.loop(n, []reg{x}, func() {
-		for i := range t.vectors {
-			t.load(inputs+vec(i), x, i*4*t.width)
-		}
+		t.loadInputs(x)
 		for row, offset := range offsets {
-			element := inputs + vec(t.vectors+row)
+			element := t.input(t.vectors + row)
 			t.broadcast(element, a, offset)
 			for i := range t.vectors {
-				accumulate(vec(row*t.vectors+i), inputs+vec(i), element)
+				accumulate(t.output(row, i), t.input(i), element)
 			}
 		}
 		next()
 	})
-	eachOutput(t.store, out)
+	t.eachOutput(t.store, out)
+}
+
+// eachOutput visits the accumulators of a product, with their places in memory.
+func (t *target) eachOutput(do func(v vec, base reg, offset int), base reg) {
+	for i := range t.rows * t.vectors {
+		do(vec(i), base, i/t.vectors*vecBytes+i%t.vectors*4*t.width)
+	}
 }
 
 func (t *target) reduction(name string, fold func(acc, x vec)) {

@@ -1,6 +1,6 @@
 // Command gen writes the kernel package's assembly and its Go declarations.
 //
-// Each kernel is written once, in kernels.go, against a small vector machine
+// Each kernel is written once, in kernels.go or bytes.go, against a small vector machine
 // that amd64.go and arm64.go implement.
 package main
 
@@ -32,6 +32,10 @@ const (
 	lesser
 	// fma adds the product of its operands to the destination.
 	fma
+	// These three take each lane as an integer.
+	and
+	or
+	addInt
 )
 
 // machine is an instruction set. Offsets and steps are in bytes.
@@ -50,10 +54,15 @@ type machine interface {
 	loadWide(v vec, base reg)
 	// broadcast fills v with the float32 at base+index.
 	broadcast(v vec, base, index reg)
+	// broadcastAt fills v with the 32 bits at base+offset.
+	broadcastAt(v vec, base reg, offset int)
+	prefetch(base reg, offset int)
 	constant(v vec, bits uint32)
 	move(dst, src vec)
 	apply(o op, dst, a, b vec)
 	shiftLeft(dst, src vec, bits int)
+	// toFloat converts each lane from int32.
+	toFloat(v vec)
 }
 
 // file gathers the code for one architecture.
@@ -77,8 +86,16 @@ func main() {
 	avx512 := &target{machine: amd64{&x86, "Z"}, file: &x86, name: "AVX512", width: 16, rows: 8, vectors: 2}
 	avx512.kernels()
 	avx512.bfloat16Kernels()
-	(&target{machine: amd64{&x86, "Y"}, file: &x86, name: "AVX2", width: 8, rows: 4, vectors: 2}).kernels()
-	(&target{machine: arm64{&arm}, file: &arm, name: "NEON", width: 4, rows: 4, vectors: 4}).kernels()
+	avx512.productBytes("productBytes", avx512.vnniDot())
+
+	avx2 := &target{machine: amd64{&x86, "Y"}, file: &x86, name: "AVX2", width: 8, rows: 4, vectors: 2}
+	avx2.kernels()
+	avx2.productBytes("productBytes", avx2.signDot())
+	avx2.productBytes("productBytesVNNI", avx2.vnniDot())
+
+	neon := &target{machine: arm64{&arm}, file: &arm, name: "NEON", width: 4, rows: 4, vectors: 4}
+	neon.kernels()
+	neon.productBytes("productBytes", neon.neonDot())
 
 	for arch, f := range map[string]*file{"amd64": &x86, "arm64": &arm} {
 		if err := f.write("asm_" + arch); err != nil {
