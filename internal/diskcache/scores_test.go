@@ -2,8 +2,6 @@ package diskcache_test
 
 import (
 	"context"
-	"crypto/rand"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -13,60 +11,40 @@ import (
 	"exemplar/internal/model"
 )
 
-// served is a model server as one process sees it: its id and its token ids
-// are that process's own.
+// served is a model server, which names its weights only once it has been checked.
 type served struct {
 	model.Source
-	id      string
-	offset  model.Token
-	logprob float32
+	weights string
+	info    model.Info
 	calls   int
 }
 
-func (s *served) Info() model.Info {
-	return model.Info{Name: "alias", Kind: "openai", ID: s.id, Context: 512}
+func (s *served) Info() model.Info { return s.info }
+
+func (s *served) Check(context.Context) (model.Info, error) {
+	s.info = model.Info{ID: s.weights, Context: 512}
+	return s.info, nil
 }
 
-func (s *served) Check(context.Context) (model.Info, error) { return s.Info(), nil }
-
-func (s *served) Tokenize(_ context.Context, texts []string) ([][]model.Token, error) {
-	var tokens []model.Token
-	for _, r := range texts[0] {
-		tokens = append(tokens, r+s.offset)
-	}
-	return [][]model.Token{tokens}, nil
-}
-
-func (s *served) Spell(_ context.Context, tokens []model.Token) (pieces []string, _ error) {
-	for _, token := range tokens {
-		pieces = append(pieces, string(token-s.offset))
-	}
-	return pieces, nil
-}
-
-func (s *served) Logprobs(_ context.Context, seqs []model.Sequence) ([][]float32, error) {
+func (s *served) Logprobs(context.Context, []model.Sequence) ([][]float32, error) {
 	s.calls++
-	return [][]float32{slices.Repeat([]float32{s.logprob}, len(seqs[0].Tokens)-1)}, nil
+	return [][]float32{{-1}}, nil
 }
 
 func TestAnotherProcessResumesOnTheSameWeightsOnly(t *testing.T) {
 	dir := t.TempDir()
-	var processes model.Token
-	scoresAgain := func(logprob float32) bool {
-		processes++
-		src := &served{id: rand.Text(), offset: processes, logprob: logprob}
+	scoresAgain := func(weights string) bool {
+		src := &served{weights: weights}
 		scores, err := diskcache.OpenScores(t.Context(), src, dir)
 		require.NoError(t, err)
-		tokens, err := scores.Tokenize(t.Context(), []string{"ab"})
+		got, err := scores.Logprobs(t.Context(), []model.Sequence{{Tokens: []model.Token{1, 2}, From: 1}})
 		require.NoError(t, err)
-		src.calls = 0
-		got, err := scores.Logprobs(t.Context(), []model.Sequence{{Tokens: tokens[0], From: 1}})
-		require.NoError(t, err)
-		assert.InDelta(t, logprob, got[0][0], 0.02)
-		return src.calls > 0
+		assert.Equal(t, [][]float32{{-1}}, got)
+
+		src.info.ID = "swapped"
+		_, err = scores.Logprobs(t.Context(), nil)
+		require.ErrorIs(t, err, model.ErrNotReady)
+		return src.calls > 1
 	}
-	assert.True(t, scoresAgain(-1))
-	assert.False(t, scoresAgain(-1.005), "rounding")
-	assert.True(t, scoresAgain(-1.5), "a new checkpoint under the old alias")
-	assert.False(t, scoresAgain(-1), "the first again")
+	assert.Equal(t, []bool{true, false, true, false}, []bool{scoresAgain("a"), scoresAgain("a"), scoresAgain("b"), scoresAgain("a")})
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"exemplar/internal/diskcache"
+	"exemplar/internal/model"
 	"exemplar/internal/model/openai"
 	"exemplar/internal/progress"
 )
@@ -25,6 +26,8 @@ const (
 	maxPause = 5 * time.Minute
 	// probeTokens is how much of the probe's reply tells one set of weights from another.
 	probeTokens = 4
+	// maxDrift is the mean difference in their logprobs that batching and rounding explain.
+	maxDrift = 0.02
 )
 
 // Server is a generator that speaks OpenAI's API.
@@ -125,8 +128,19 @@ func (s *Server) probe(ctx context.Context) error {
 	for _, token := range answer.Choices[0].Logprobs.Content {
 		logprobs = append(logprobs, token.Logprob)
 	}
-	s.weights, err = diskcache.Weights(s.CacheDir, []any{s.client.Root(), s.Model, answer.Model, s.Chat}, logprobs[:min(len(logprobs), probeTokens)])
+	s.weights, err = s.recognize([]any{s.client.Root(), s.Model, answer.Model, s.Chat}, logprobs[:min(len(logprobs), probeTokens)])
 	return err
+}
+
+// recognize returns a key for the weights that gave a probe those logprobs. It
+// is the same in every process, and changes when they do by more than rounding.
+func (s *Server) recognize(name any, probe []float32) (any, error) {
+	for version := 0; ; version++ {
+		known, err := diskcache.Memo(s.CacheDir, []any{"probe", name, version}, func() ([]float32, error) { return probe, nil })
+		if err != nil || model.Drift(known, probe) <= maxDrift {
+			return []any{name, known}, err
+		}
+	}
 }
 
 // dropRefused gives up the settings that err names, and reports whether there were any.
