@@ -19,6 +19,9 @@ const (
 	labelWorth = 1e9
 	// littleWorth puts a case that shows little behind those that give a value.
 	littleWorth = 1e-7
+	// sameReceiver scales a case whose receiver has been shown, since another may behave
+	// in a new way. It is not fitted: the suites with drafts have no methods.
+	sameReceiver = 0.1
 	// uncappedLength scales Weights.Length where only the number of cases is capped.
 	uncappedLength = 0.5
 )
@@ -40,6 +43,8 @@ type cover struct {
 	labels   []string
 	// traitCounts holds how many of each case's features are traits, and at least 1.
 	traitCounts []int
+	// receivers holds the trait that names each case's receiver, or -1.
+	receivers []int32
 	// surprise holds, by request index, how far a case surprised the model more
 	// than the others that it read, from -1 to 1.
 	surprise []float64
@@ -52,12 +57,17 @@ type cover struct {
 func newCover(pool *Pool) *cover {
 	v := &cover{
 		pool: pool, index: trait.NewIndex(pool.builder.Function(), pool.Description, len(pool.Open)),
-		features: make([][]int32, pool.Size), traitCounts: make([]int, pool.Size),
+		features: make([][]int32, pool.Size), traitCounts: make([]int, pool.Size), receivers: slices.Repeat([]int32{-1}, pool.Size),
 		surprise: make([]float64, pool.Size), boost: make([]float64, pool.Size),
 	}
 	for _, c := range pool.Open {
 		v.features[c.Index] = v.index.Add(&c.Case)
 		v.traitCounts[c.Index] = max(len(v.features[c.Index]), 1)
+		if len(c.Calls) > 0 && c.Calls[0].Receiver != nil {
+			if i := slices.IndexFunc(v.features[c.Index], func(f int32) bool { return v.index.Traits[f].IsReceiver() }); i >= 0 {
+				v.receivers[c.Index] = v.features[c.Index][i]
+			}
+		}
 	}
 	ids := map[string]int32{}
 	for _, c := range pool.Open {
@@ -102,6 +112,9 @@ func (v *cover) gain(c *Candidate, worth []float64, s *Selection) float64 {
 		} else {
 			labels += worth[f]
 		}
+	}
+	if r := v.receivers[c.Index]; r >= 0 && worth[r] < v.worth[r] {
+		traits *= sameReceiver
 	}
 	return (labels + traits*v.boost[c.Index]) / math.Pow(float64(s.Tokens(c)), v.power)
 }

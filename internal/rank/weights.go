@@ -12,10 +12,6 @@ import (
 //go:embed weights.json
 var weightsJSON []byte
 
-// receiverWorth scales a fact about a method's receiver, which chooses a behaviour
-// as an option does. It is not fitted: the suites with drafts have no methods.
-const receiverWorth = 4
-
 // Weights are the fitted numbers of coverage and hybrid, which cmd/fitweights
 // writes. Each is the logarithm of a factor, unless its comment says otherwise.
 type Weights struct {
@@ -69,9 +65,6 @@ func (w *Weights) worth(index *trait.Index, cases int) []float64 {
 		worth[i] = groups[t.Group()] * byCount[count]
 		if t.OfResult() {
 			worth[i] *= ofResult
-		}
-		if t.OfReceiver() {
-			worth[i] *= receiverWorth
 		}
 		if t.Nested() {
 			worth[i] *= nested

@@ -57,8 +57,10 @@ func (t Trait) Group() int { return int(families[t.family].group) }
 // OfResult reports whether the fact is about the result, and not about what is passed.
 func (t Trait) OfResult() bool { return t.subject%within == result }
 
-// OfReceiver reports whether the fact is about the object that a method is called on.
-func (t Trait) OfReceiver() bool { return t.subject%within == receiver }
+// IsReceiver reports whether the fact is which object a method is called on.
+func (t Trait) IsReceiver() bool {
+	return t.subject == receiver && t.family == optionValue && !t.WithOutcome()
+}
 
 // Nested reports whether the fact is about an item within a value.
 func (t Trait) Nested() bool { return t.subject >= within }
