@@ -5,10 +5,14 @@ package e2e_test
 import (
 	"flag"
 	"fmt"
+	"io"
+	"log"
 	"log/slog"
 	"math"
 	"net"
 	"net/http"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -25,12 +29,13 @@ import (
 
 	"exemplar/api"
 	"exemplar/internal/store/local"
+	"exemplar/internal/store/storetest"
 )
 
 var (
-	modelServer = flag.String("model-server", "", "a command that serves the default model, with embeddings, on the port written as {port}")
-	chaosRounds = flag.Int("rounds", 3, "how often each part is killed")
-	chaosPause  = flag.Duration("pause", 5*time.Second, "the length of each outage and of each calm")
+	modelCommand = flag.String("model-server", "", "a command that serves the default model, with embeddings, on the port written as {port}")
+	chaosRounds  = flag.Int("rounds", 3, "how often each part is killed, hung and slowed")
+	chaosPause   = flag.Duration("pause", 5*time.Second, "the length of each outage and of each calm")
 )
 
 // witness sends load to both replicas, up or not, and checks each reply.
@@ -38,21 +43,21 @@ type witness struct {
 	replicas [2]atomic.Pointer[service]
 
 	mu           sync.Mutex
-	acknowledged []api.RankResponse
-	outcomes     map[string]int // by ranker and status
+	acknowledged map[string][]api.RankResponse // by key
+	outcomes     map[string]int                // by ranker and status
 	wrong        int
 }
 
 // repeat sends one request until stop closes. want is its reply before any fault.
-func (w *witness) repeat(t *testing.T, request []byte, want api.RankResponse, stop <-chan struct{}) {
+func (w *witness) repeat(t *testing.T, key string, request []byte, want api.RankResponse, stop <-chan struct{}) {
 	for n := 0; ; n++ {
 		select {
 		case <-stop:
 			return
 		case <-time.After(10 * time.Millisecond):
 		}
-		a := w.replicas[n%2].Load().post("/rank", request)
-		assert.Contains(t, []int{0, http.StatusOK, http.StatusBadGateway, http.StatusServiceUnavailable}, a.status, a.body)
+		a := w.replicas[n%2].Load().as(key).post("/rank", request)
+		assert.Contains(t, []int{0, http.StatusOK, http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable}, a.status, a.body)
 		var reply api.RankResponse
 		if a.status == http.StatusOK {
 			assert.NoError(t, json.Unmarshal([]byte(a.body), &reply))
@@ -60,7 +65,7 @@ func (w *witness) repeat(t *testing.T, request []byte, want api.RankResponse, st
 		w.mu.Lock()
 		w.outcomes[strings.TrimSpace(fmt.Sprint(want.Ranker, " ", a.status, " ", reply.Degraded))]++
 		if a.status == http.StatusOK {
-			w.acknowledged = append(w.acknowledged, reply)
+			w.acknowledged[key] = append(w.acknowledged[key], reply)
 			if !agree(want, reply) {
 				w.wrong++
 			}
@@ -87,12 +92,12 @@ func agree(want, got api.RankResponse) bool {
 }
 
 func TestChaos(t *testing.T) {
-	require.NotEmpty(t, *modelServer, "give -model-server")
+	require.NotEmpty(t, *modelCommand, "give -model-server")
 	probe, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	require.NoError(t, probe.Close())
-	modelCommand := strings.ReplaceAll(*modelServer, "{port}", strconv.Itoa(probe.Addr().(*net.TCPAddr).Port))
-	startModel := func() *process { return spawn(t, nil, strings.Fields(modelCommand)...) }
+	command := strings.ReplaceAll(*modelCommand, "{port}", strconv.Itoa(probe.Addr().(*net.TCPAddr).Port))
+	startModel := func() *process { return spawn(t, nil, strings.Fields(command)...) }
 	model := startModel()
 
 	postgresDir := t.TempDir()
@@ -100,22 +105,18 @@ func TestChaos(t *testing.T) {
 	require.NoError(t, err)
 	t.Cleanup(postgres.Close)
 
+	postgresLink := storetest.NewLink(t, postgres.URL("postgres"))
+	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: probe.Addr().String()})
+	proxy.Transport, proxy.ErrorLog = &http.Transport{DisableKeepAlives: true}, log.New(io.Discard, "", 0)
+	modelLink := newModelLink(t, proxy)
+
 	// A cache this small holds nothing, so every ranking depends on the model server.
-	flags := []string{"--database-url", postgres.URL("postgres"), "--model-url", "http://" + probe.Addr().String(), "--cache-size", "1"}
-	dirs := [2]string{t.TempDir(), t.TempDir()}
-	w := &witness{outcomes: map[string]int{}}
+	flags := []string{"--database-url", postgresLink.URL, "--model-url", modelLink.url, "--cache-size", "1", "--api-keys", "a:one,b:two"}
+	keys, dirs := []string{"one", "two"}, [2]string{t.TempDir(), t.TempDir()}
+	w := &witness{outcomes: map[string]int{}, acknowledged: map[string][]api.RankResponse{}}
 	startReplica := func(i int) { w.replicas[i].Store(new(serve(t, dirs[i], flags...))) }
 	startReplica(0)
 	startReplica(1)
-
-	var training api.Training
-	for n := range 6 * *chaosRounds {
-		p := adding(n, 4, "")
-		training.Problems = append(training.Problems, api.SolvedProblem{
-			Description: p.Description, Signature: p.Signature, Examples: p.Examples, Solution: fmt.Sprintf("return x + %d", n),
-		})
-	}
-	network := decode[api.Model](t, w.replicas[0].Load().post("/models", encode(training)))
 
 	var callers sync.WaitGroup
 	stop := make(chan struct{})
@@ -124,20 +125,22 @@ func TestChaos(t *testing.T) {
 		callers.Wait()
 	})
 	defer stopLoad()
-	for n, ranker := range []string{"free", "coverage", "shortest", "given"} {
-		request := encode(adding(n, 4, ranker))
-		want := w.replicas[0].Load().rank(t, request)
-		callers.Go(func() { w.repeat(t, request, want, stop) })
+	for _, key := range keys {
+		s := w.replicas[0].Load().as(key)
+		decode[api.Model](t, s.post("/models", encode(solved(max(6, 3**chaosRounds), 4))))
+		for n, ranker := range []string{"free", "coverage", "given"} {
+			request := encode(adding(n, 4, ranker))
+			want := s.rank(t, request)
+			callers.Go(func() { w.repeat(t, key, request, want, stop) })
+		}
 	}
+
 	for round := range *chaosRounds {
 		time.Sleep(*chaosPause)
 		// The replica dies while Postgres is down, so that it leaves a spool behind.
 		killPostgres(t, postgresDir)
-		victim, spooled := w.replicas[round%2].Load(), 0.0
-		victim.await(t, "it spools", func() bool {
-			spooled = victim.metric("exemplar_spool_runs")
-			return spooled > 0
-		})
+		victim := w.replicas[round%2].Load()
+		victim.await(t, "it spools", func() bool { return victim.metric("exemplar_spool_runs") > 0 })
 		victim.signal(os.Kill)
 		time.Sleep(*chaosPause)
 		startReplica(round % 2)
@@ -145,30 +148,62 @@ func TestChaos(t *testing.T) {
 		model.signal(os.Kill)
 		time.Sleep(*chaosPause)
 		model = startModel()
-		s := w.replicas[0].Load().ready(t)
-		t.Logf("round %d: the killed replica had %v runs in its spool; %d of %d problems are labelled",
-			round+1, spooled, decode[api.Model](t, s.get("/models/1")).Labelled, network.Problems)
+		w.awaitGauge(t, "exemplar_model_up", 1)
+
+		w.outage(t, "completions hang", "exemplar_model_up", func() { modelLink.hang("/v1/completions") }, modelLink.restore)
+		w.outage(t, "the model server hangs", "exemplar_model_up", func() { modelLink.hang("/") }, modelLink.restore)
+		w.outage(t, "Postgres hangs", "exemplar_db_up", postgresLink.Hang, postgresLink.Restore)
+
+		modelLink.delay.Store(int64(300 * time.Millisecond))
+		postgresLink.Delay(300 * time.Millisecond)
+		time.Sleep(*chaosPause)
+		modelLink.restore()
+		postgresLink.Restore()
 	}
 	time.Sleep(*chaosPause)
 	stopLoad()
 
-	for i := range w.replicas {
-		s := w.replicas[i].Load().ready(t)
-		s.await(t, "its spool is empty", func() bool { return s.metric("exemplar_spool_runs") == 0 })
+	w.awaitGauge(t, "exemplar_spool_runs", 0)
+	for i, key := range keys {
+		s, stranger := w.replicas[i].Load().ready(t).as(key), w.replicas[i].Load().as(keys[1-i])
+		for _, reply := range w.acknowledged[key] {
+			s.holds(t, reply)
+		}
+		assert.Equal(t, http.StatusNotFound, stranger.get("/runs/"+w.acknowledged[key][0].RunID.String()).status)
+		var network api.Model
+		s.await(t, "the training ends", func() bool {
+			network = decode[api.Model](t, s.get("/models/1"))
+			return network.FinishedAt != nil
+		})
+		assert.Equal(t, api.ModelStatusReady, network.Status, network.Failure)
+		t.Logf("tenant %d: %d runs acknowledged and read back; its training is %s", i+1, len(w.acknowledged[key]), network.Status)
 	}
-	s := w.replicas[0].Load()
-	for _, reply := range w.acknowledged {
-		s.holds(t, reply)
-	}
-	s.await(t, "the training ends", func() bool {
-		network = decode[api.Model](t, s.get("/models/1"))
-		return network.FinishedAt != nil
-	})
-	t.Logf("%d runs acknowledged and read back, %d wrong rankings; replies by ranker and status (0 is no reply): %v; the training is %s",
-		len(w.acknowledged), w.wrong, w.outcomes, network.Status)
+	t.Logf("%d wrong rankings; replies by ranker and status (0 is no reply): %v", w.wrong, w.outcomes)
 	assert.Positive(t, w.outcomes["free 200"])
 	assert.Zero(t, w.wrong)
-	assert.Equal(t, api.ModelStatusReady, network.Status, network.Failure)
+}
+
+// awaitGauge returns how long it took until both replicas showed the value.
+func (w *witness) awaitGauge(t *testing.T, gauge string, value float64) time.Duration {
+	start := time.Now()
+	for i := range w.replicas {
+		s := w.replicas[i].Load()
+		s.await(t, fmt.Sprint(gauge, " is ", value), func() bool { return s.metric(gauge) == value })
+	}
+	return time.Since(start).Round(100 * time.Millisecond)
+}
+
+// outage checks that a fault, and then its end, are each noticed within ten seconds.
+func (w *witness) outage(t *testing.T, what, gauge string, begin, end func()) {
+	w.awaitGauge(t, gauge, 1)
+	begin()
+	noticed := w.awaitGauge(t, gauge, 0)
+	assert.Contains(t, w.replicas[0].Load().get("/readyz").body, "degraded", what)
+	time.Sleep(*chaosPause)
+	end()
+	recovered := w.awaitGauge(t, gauge, 1)
+	t.Logf("%s: noticed in %v, recovered in %v", what, noticed, recovered)
+	assert.Less(t, max(noticed, recovered), 10*time.Second, what)
 }
 
 // killPostgres crashes the server in dir, which starts again after a second.

@@ -3,6 +3,8 @@ package e2e_test
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"maps"
@@ -96,6 +98,9 @@ func (p *process) wait() int {
 type service struct {
 	*process
 	url string
+	// key and ctx, unless they are zero, go with each request.
+	key string
+	ctx context.Context
 }
 
 func serveCommand(dataDir string, flags ...string) []string {
@@ -115,7 +120,7 @@ func listening(t *testing.T, p *process) service {
 		match = regexp.MustCompile(`"listening","url":"([^"]+)"`).FindStringSubmatch(p.log())
 		return match != nil
 	})
-	return service{p, match[1]}
+	return service{process: p, url: match[1]}
 }
 
 func (s service) ready(t *testing.T) service {
@@ -146,11 +151,14 @@ type answer struct {
 var client = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 1024, DisableCompression: true}}
 
 func (s service) send(method, path string, body []byte, header http.Header) answer {
-	req, err := http.NewRequest(method, s.url+path, bytes.NewReader(body))
+	req, err := http.NewRequestWithContext(cmp.Or(s.ctx, context.Background()), method, s.url+path, bytes.NewReader(body))
 	if err != nil {
 		return answer{0, err.Error()}
 	}
 	maps.Copy(req.Header, header)
+	if s.key != "" {
+		req.Header.Set("Authorization", "Bearer "+s.key)
+	}
 	resp, err := client.Do(req)
 	if err != nil {
 		return answer{0, err.Error()}

@@ -14,7 +14,11 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-var soakTime = flag.Duration("soak", 10*time.Minute, "how long the overload lasts")
+var (
+	soakTime   = flag.Duration("soak", 10*time.Minute, "how long the overload lasts")
+	soakPool   = flag.Int("pool", 1000, "the cases in each request of the overload")
+	soakRanker = flag.String("ranker", "", "their ranker")
+)
 
 const mebibyte = 1 << 20
 
@@ -49,7 +53,11 @@ func TestSoakAtTwiceCapacity(t *testing.T) {
 	// Every request is new, so the model works and the cache fills and evicts.
 	s := serve(t, t.TempDir(), "--cache-size", "1MiB")
 	var serial atomic.Int64
-	call := func() answer { return s.post("/rank", encode(adding(int(serial.Add(1)), 100, ""))) }
+	call := func() answer {
+		req := adding(int(serial.Add(1)), *soakPool, *soakRanker)
+		req.MaxExamples = new(6)
+		return s.post("/rank", encode(req))
+	}
 	idle := func() float64 {
 		s.await(t, "nothing is in flight", func() bool { return s.metric("exemplar_requests_in_flight") == 0 })
 		client.CloseIdleConnections()
@@ -61,7 +69,7 @@ func TestSoakAtTwiceCapacity(t *testing.T) {
 	start := time.Now()
 	for range 8 {
 		callers.Go(func() {
-			for time.Since(start) < *soakTime/20 {
+			for time.Since(start) < max(*soakTime/20, 5*time.Second) {
 				assert.Equal(t, http.StatusOK, call().status)
 			}
 		})
@@ -91,7 +99,8 @@ func TestSoakAtTwiceCapacity(t *testing.T) {
 	t.Logf("capacity %.1f requests a second; offered twice that for %v", capacity, *soakTime)
 	replies.report(t, "overload")
 	t.Logf("peak resident MiB in each fifth: %.0f; goroutines at rest: %v before, %v after", peaks, before, after)
-	for status := range replies.byStatus {
+	for status, sorted := range replies.byStatus {
+		assert.Less(t, sorted[(len(sorted)-1)*99/100], time.Second, "the 99th percentile of status %d", status)
 		assert.Contains(t, []int{http.StatusOK, http.StatusTooManyRequests}, status)
 	}
 	assert.LessOrEqual(t, peaks[4], 1.15*slices.Max(peaks[:3]), "memory still grows")

@@ -13,7 +13,7 @@ const (
 	// Bodies above largeBody take turns apart, so that small ones never wait for them.
 	largeBody = 256 << 10
 	// waitPerMiB is how much longer a request may wait for each MiB of its body.
-	waitPerMiB = 500 * time.Millisecond
+	waitPerMiB = time.Second
 )
 
 // processors gives rankings turns to compute. If all that were admitted ran at

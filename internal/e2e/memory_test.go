@@ -1,0 +1,141 @@
+//go:build proof
+
+package e2e_test
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"exemplar/api"
+)
+
+// promisedMiB is what the service stays under with its default limits.
+const promisedMiB = 2048
+
+// peakMiB returns the service's peak resident memory since the last call.
+func (s service) peakMiB(t *testing.T) int {
+	proc := fmt.Sprintf("/proc/%d/", s.cmd.Process.Pid)
+	status, err := os.ReadFile(proc + "status")
+	require.NoError(t, err, "the service died")
+	kib, err := strconv.Atoi(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]))
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(proc+"clear_refs", []byte("5"), 0))
+	return kib >> 10
+}
+
+// repeated joins n items, each made from its number.
+func repeated(n int, format string) string {
+	items := make([]string, n)
+	for i := range items {
+		items[i] = fmt.Sprintf(format, i)
+	}
+	return strings.Join(items, ",")
+}
+
+func TestLimitsOfMemory(t *testing.T) {
+	s := serve(t, t.TempDir())
+	const room = 16*mebibyte - 400
+	fill := func(unit string) string { return strings.Repeat(unit, room/len(unit)) }
+	with := func(fields, description, examples string) string {
+		return `{` + fields + `,"description":"` + description + `","examples":[` + examples + `]}`
+	}
+	const plain = `"signature":"def f(x):"`
+	request := func(description, examples string) string { return with(plain, description, examples) }
+	list := "[" + strings.Repeat("1,", 700) + "1]"
+	large := request("d", repeated(10_000, `"f(%d) == `+list+`"`))
+
+	for _, c := range []struct {
+		what, path, body string
+		callers, status  int
+	}{
+		{"a body of 64 MiB", "/rank", request(strings.Repeat("a", 64*mebibyte), ""), 8, 413},
+		{"millions of examples", "/rank", request("d", fill(`"",`)+`""`), 8, 413},
+		{"values nested millions deep", "/rank", request("d", `{"args":`+fill("[")), 8, 400},
+		{"an unknown field with a long name", "/rank", `{"` + fill("a") + `":1}`, 8, 400},
+		{"a description of 16 MiB", "/rank", request(fill("word "), `"f(1) == 2"`), 8, 400},
+		{"a deep method with a long description", "/rank",
+			with(`"signature":"class A:\n`+strings.Repeat(" ", 60_000)+`def f(self):"`, strings.Repeat(`a\n`, 100_000), `"A().f() == 1"`), 40, 400},
+		{"one case of 16 MiB", "/rank", request("d", `"f(1) == '`+fill("7 ")+`'"`), 8, 200},
+		{"one word of 16 MiB", "/rank", request("d", `"f(1) == '`+fill("a")+`'"`), 8, 200},
+		{"a pinned case of 16 MiB", "/rank", request("d", `{"pinned":true,"text":"f(1) == '`+fill("7 ")+`'"}`), 8, 422},
+		{"one list of millions of values", "/rank", request("d", `{"args":[[`+fill("1,")+`1]],"expected":1}`), 8, 200},
+		{"10,000 long cases", "/rank", large, 8, 200},
+		{"a megabyte of values", "/rank", request("d", repeated(700, `"f(%d) == `+list+`"`)), 64, 200},
+		{"a long type in Java", "/rank", with(`"language":"java","signature":"int f(int n, List<`+strings.Repeat("T", 120)+`[]> x)"`, "d",
+			repeated(100, `{"args":[%d,[`+strings.Repeat("[],", 5000)+`[]]],"expected":1}`)), 32, 400},
+		{"a million labels", "/rank", request("d", `{"text":"f(1) == 2","covers":[`+repeated(999_000, `"%d"`)+`]}`), 8, 200},
+		{"millions of labels", "/rank", request("d", `{"text":"f(1) == 2","covers":[`+fill(`"",`)+`""]}`), 8, 413},
+		{"free with a long description", "/rank",
+			with(plain+`,"ranker":"free"`, strings.Repeat("word ", 6000), repeated(1024, `"f(%d) == 1"`)), 40, 0},
+		{"millions of examples to train on", "/models", `{"problems":[` + request("d", fill(`"",`)+`""`) + `]}`, 8, 400},
+		{"a training of 16 MiB", "/models", `{"problems":[` + repeated(500, `{"id":"%d","solution":"return 1",`+
+			request("d", strings.Repeat(`"",`, 9999)+`""`)[1:]) + `]}`, 8, 400},
+	} {
+		t.Run(c.what, func(t *testing.T) {
+			// Status 0 stands for a request that is still at work when its caller leaves.
+			ctx, cancel := context.WithCancel(t.Context())
+			defer cancel()
+			if c.status == 0 {
+				time.AfterFunc(20*time.Second, cancel)
+			}
+			var replies latencies
+			var callers sync.WaitGroup
+			body := []byte(c.body)
+			for range c.callers {
+				callers.Go(func() {
+					a := replies.time(func() answer { return s.until(ctx).post(c.path, body) })
+					assert.Contains(t, []int{c.status, http.StatusTooManyRequests}, a.status, "%.200s", a.body)
+					assert.Less(t, len(a.body), 3*len(body)+mebibyte, "the reply is out of proportion")
+				})
+			}
+			callers.Wait()
+			assert.NotEmpty(t, replies.byStatus[c.status])
+			s.requireWithinPromise(t, &replies)
+		})
+	}
+
+	t.Run("64 slow readers of a large run", func(t *testing.T) {
+		id := s.rank(t, []byte(large)).RunID
+		for range 64 {
+			conn, err := net.Dial("tcp", strings.TrimPrefix(s.url, "http://"))
+			require.NoError(t, err)
+			defer conn.Close()
+			_, err = fmt.Fprintf(conn, "GET /runs/%s HTTP/1.1\r\nHost: localhost\r\n\r\n", id)
+			require.NoError(t, err)
+			time.Sleep(100 * time.Millisecond)
+		}
+		s.rank(t, encode(adding(1, 3, "")))
+		s.requireWithinPromise(t, &latencies{})
+	})
+	t.Run("four bodies of 12 MB with a deadline", func(t *testing.T) {
+		body := []byte(with(plain+`,"deadline_ms":500`, "d", repeated(8400, `"f(%d) == `+list+`"`)))
+		var replies latencies
+		var callers sync.WaitGroup
+		for range 4 {
+			callers.Go(func() { decode[api.RankResponse](t, replies.time(func() answer { return s.post("/rank", body) })) })
+		}
+		callers.Wait()
+		s.requireWithinPromise(t, &replies)
+	})
+}
+
+func (s service) requireWithinPromise(t *testing.T, replies *latencies) {
+	peak := s.peakMiB(t)
+	replies.report(t, fmt.Sprintf("peak of %d MiB", peak))
+	if len(replies.byStatus) == 0 {
+		t.Logf("peak of %d MiB", peak)
+	}
+	require.Less(t, peak, promisedMiB)
+}
