@@ -1,5 +1,5 @@
 // Command bench times the exemplar binary as its users meet it, on pools from
-// an EvalPlus file. Variables such as EXEMPLAR_MODEL_URL reach the binary.
+// an EvalPlus file or from real suites. Variables such as EXEMPLAR_MODEL_URL reach the binary.
 package main
 
 import (
@@ -11,14 +11,15 @@ import (
 )
 
 type cli struct {
-	Data    string `required:"" help:"An EvalPlus file, or the name humaneval+."`
+	Data    string `required:"" help:"An EvalPlus file, a file of real suites, or the name humaneval+."`
 	Binary  string `default:"bin/exemplar" type:"existingfile" help:"The binary to time."`
 	Network string `env:"EXEMPLAR_NETWORK" type:"existingfile" help:"A network for mlp on a model server. Set the variable, which the command line reads too."`
 
-	Peer  peerCmd  `cmd:"" help:"Time free against one batched request to vLLM."`
-	Table tableCmd `cmd:"" help:"Time every ranker through HTTP and the command line."`
-	Load  loadCmd  `cmd:"" help:"Measure coverage's tail latency, and the default's throughput."`
-	Chart chartCmd `cmd:"" help:"Draw quality against latency."`
+	Peer   peerCmd   `cmd:"" help:"Time free against one batched request to vLLM."`
+	Versus versusCmd `cmd:"" help:"Compare free's time and scores with those of another binary."`
+	Table  tableCmd  `cmd:"" help:"Time every ranker through HTTP and the command line."`
+	Load   loadCmd   `cmd:"" help:"Measure coverage's tail latency, and the default's throughput."`
+	Chart  chartCmd  `cmd:"" help:"Draw quality against latency."`
 }
 
 // bench is what every subcommand works with.
@@ -41,7 +42,7 @@ func (c *cli) run(command *kong.Context) error {
 	if err != nil {
 		return err
 	}
-	service, err := startService(ctx, c.Binary)
+	service, err := startService(ctx, c.Binary, nil)
 	if err != nil {
 		return err
 	}

@@ -15,7 +15,7 @@ import (
 // longDescription is about 500 tokens.
 const longDescription = 2200 // bytes
 
-// pools makes requests of any size from a benchmark's test problems.
+// pools makes requests of any size from a benchmark's test problems, or from real suites.
 type pools []problem.Problem
 
 func loadPools(ctx context.Context, data string) (pools, error) {
@@ -23,7 +23,7 @@ func loadPools(ctx context.Context, data string) (pools, error) {
 	if err != nil {
 		return nil, err
 	}
-	set, err := dataset.Load(ctx, data, dataset.Options{CacheDir: cache, Splits: []problem.Split{problem.Test}})
+	set, err := dataset.Load(ctx, data, dataset.Options{CacheDir: cache, PuzzleSplits: []problem.Split{problem.Test}})
 	if err != nil {
 		return nil, err
 	}
@@ -56,6 +56,27 @@ func (ps pools) request(i, size int, long bool) (api.RankRequest, error) {
 		}
 	}
 	return req, fmt.Errorf("the test problems have only %d different cases, not %d", len(req.Examples), size)
+}
+
+// own returns the i-th of n problems spread over the data. A real suite keeps to
+// its own calls with results, of which it may have fewer than size.
+func (ps pools) own(i, n, size int) (id string, req api.RankRequest, err error) {
+	at := i
+	if ps[0].WholeSuite {
+		at = i * len(ps) / n
+	}
+	p := ps[at%len(ps)]
+	if !p.WholeSuite {
+		req, err = ps.request(at, size, false)
+		return p.ID, req, err
+	}
+	req = api.RankRequest{Description: p.Spec.Description, Signature: p.Spec.Signature, Language: p.Spec.Language}
+	for _, e := range p.Pool {
+		if e.Output != "" && len(req.Examples) < size {
+			req.Examples = append(req.Examples, api.Example{Input: e.Input, Output: e.Output})
+		}
+	}
+	return p.ID, req, nil
 }
 
 // each returns a request for every problem.

@@ -25,7 +25,8 @@ type service struct {
 	cmd      *exec.Cmd
 }
 
-func startService(ctx context.Context, binary string) (*service, error) {
+// startService adds env, of NAME=VALUE, to the variables that the binary inherits.
+func startService(ctx context.Context, binary string, env []string) (*service, error) {
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, err
@@ -36,6 +37,7 @@ func startService(ctx context.Context, binary string) (*service, error) {
 	}
 	s := &service{url: "http://" + free.Addr().String(), dir: dir}
 	s.cmd = exec.Command(binary, "serve", "--listen", free.Addr().String(), "--data-dir", dir, "--request-timeout", "2h")
+	s.cmd.Env = append(os.Environ(), env...)
 	var log bytes.Buffer
 	s.cmd.Stderr = &log
 
@@ -93,7 +95,8 @@ func complete(reply []byte) error {
 }
 
 func post(ctx context.Context, url string, value any) ([]byte, time.Duration, error) {
-	body, err := json.Marshal(value)
+	// An earlier release refuses a field that it does not know, even a null one.
+	body, err := json.Marshal(value, json.OmitZeroStructFields(true))
 	if err != nil {
 		return nil, 0, err
 	}

@@ -61,7 +61,7 @@ func (c *tableCmd) row(ctx context.Context, b *bench, answer timer, ranker strin
 }
 
 // mean times a ranker on cold pools of the first few problems, with room for
-// its default of six examples.
+// six examples, so that no pool fits whole.
 func (b *bench) mean(ctx context.Context, answer timer, ranker string, pools, size int, long bool) (time.Duration, error) {
 	var total time.Duration
 	for i := range pools {
@@ -69,7 +69,7 @@ func (b *bench) mean(ctx context.Context, answer timer, ranker string, pools, si
 		if err != nil {
 			return 0, err
 		}
-		req.Ranker = ranker
+		req.Ranker, req.MaxExamples = ranker, new(6)
 		took, err := answer(ctx, cold(req))
 		if err != nil {
 			return 0, err
