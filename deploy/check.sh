@@ -29,7 +29,7 @@ promtool test rules prometheus/alerts_test.yml
 
 echo "== Helm"
 least=(--kube-version 1.33.0 --set image=exemplar:dev --set secretName=exemplar)
-most=("${least[@]}" --set modelURL=http://vllm:8000 --set autoscaling.enabled=false
+most=("${least[@]}" --set modelURL=http://vllm:8000 --set tokenizer=owner/name --set autoscaling.enabled=false
   --set 'args={--retention=720h}' --set 'env[0].name=TZ,env[0].value=UTC' --set spool.storageClassName=fast
   --set monitoring.serviceMonitor=true --set monitoring.labels.release=prometheus
   --set-file monitoring.rules=prometheus/alerts.yml --set-file monitoring.dashboard=grafana/dashboard.json)

@@ -16,6 +16,7 @@ x-exemplar: &exemplar
   pull_policy: build
   restart: unless-stopped
   read_only: true
+  mem_limit: 2560m
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   # Above --shutdown-timeout, so that requests in flight finish.
@@ -43,12 +44,13 @@ services:
     environment:
       <<: *exemplar-environment
       EXEMPLAR_MODEL_URL: http://vllm:8000
+      EXEMPLAR_TOKENIZER: ${MODEL:-Qwen/Qwen2.5-Coder-1.5B}
 
   vllm:
     profiles: [gpu]
     image: vllm/vllm-openai:v0.32.0
-    # Prompt logprobs are computed outside the memory that vLLM reserves.
-    command: ["${MODEL:-Qwen/Qwen2.5-Coder-1.5B}", --max-model-len=4096, --gpu-memory-utilization=0.7]
+    # Prompt logprobs are computed outside the memory that vLLM reserves, 1,024 tokens at a time.
+    command: ["${MODEL:-Qwen/Qwen2.5-Coder-1.5B}", --max-model-len=4096, --gpu-memory-utilization=0.85]
     restart: unless-stopped
     shm_size: 2gb
     volumes: ["weights:/root/.cache/huggingface"]

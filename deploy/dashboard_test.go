@@ -31,11 +31,11 @@ func read(t *testing.T, path string) string {
 // prometheus is the address of a real one.
 type prometheus string
 
-// startPrometheus runs the shipped configuration against target, but faster.
+// startPrometheus runs the shipped configuration against target.
 func startPrometheus(t *testing.T, target string) prometheus {
 	t.Helper()
 	dir, address := t.TempDir(), freeAddress(t)
-	config := strings.NewReplacer("exemplar:8080", target, "15s", "1s").Replace(read(t, "prometheus/prometheus.yml"))
+	config := strings.ReplaceAll(read(t, "prometheus/prometheus.yml"), "exemplar:8080", target)
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "prometheus.yml"), []byte(config), 0o600))
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "alerts.yml"), []byte(read(t, "prometheus/alerts.yml")), 0o600))
 	start(t, command(dir, nil, "prometheus", "--config.file=prometheus.yml", "--storage.tsdb.path=data",

@@ -1,4 +1,6 @@
 # Sums keep the namespace label, so that one installation cannot hide another.
+# The alerts on a sick dependency fire at once: a replica has confirmed the fault
+# before it sets its gauge. To ride out restarts, use Alertmanager's group_wait.
 groups:
   - name: exemplar
     rules:
@@ -36,7 +38,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Over 5% of hybrid or coverage rankings take more than 2.5 seconds.
-          action: Find the slow stage on the dashboard. If it is the model, add capacity or have callers set deadline_ms.
+          action: Find the slow stage on the dashboard. If it is rank, add replicas or have callers send smaller pools.
 
       - alert: ExemplarOverloaded
         expr: |
@@ -50,11 +52,17 @@ groups:
 
       - alert: ExemplarModelDown
         expr: exemplar_model_up == 0 and exemplar_ready == 1
-        for: 2m
         labels: {severity: critical}
         annotations:
           summary: The model is out of reach, so free and mlp fail and hybrid answers from coverage.
           action: GET /readyz for the cause, and restart the model server or correct its key. Replicas recover by themselves.
+
+      - alert: ExemplarEmbeddingsDown
+        expr: exemplar_embeddings_up == 0 and exemplar_model_up == 1
+        labels: {severity: warning}
+        annotations:
+          summary: The server that gives embeddings is out of reach, so mlp and training fail.
+          action: GET /readyz for the cause, and restart that server or correct --embedding-url.
 
       - alert: ExemplarModelNonsense
         expr: sum by (namespace) (increase(exemplar_model_server_errors_total{kind="bad_reply"}[10m])) > 3
@@ -73,11 +81,10 @@ groups:
 
       - alert: ExemplarDatabaseDown
         expr: exemplar_db_up == 0
-        for: 2m
         labels: {severity: critical}
         annotations:
-          summary: Postgres is out of reach, and new runs wait on a replica's disk.
-          action: Restore Postgres. Delete no replica's volume until its exemplar_spool_runs is 0.
+          summary: Postgres takes no writes, and new runs wait on a replica's disk.
+          action: GET /readyz for the cause, and restore Postgres. Delete no replica's volume until its exemplar_spool_runs is 0.
 
       - alert: ExemplarSpoolFilling
         expr: exemplar_spool_bytes / exemplar_spool_capacity_bytes > 0.7
@@ -85,3 +92,24 @@ groups:
         annotations:
           summary: A replica's spool is over 70% full. When it is full, rankings get 503.
           action: Restore Postgres now, or raise --spool-size, or have callers set store to false.
+
+      - alert: ExemplarSpoolUnwritable
+        expr: exemplar_spool_writable == 0
+        labels: {severity: critical}
+        annotations:
+          summary: A replica cannot write to its spool, so rankings will get 503 if Postgres fails.
+          action: Free space or inodes on the volume of --data-dir.
+
+      - alert: ExemplarSpoolStranded
+        expr: exemplar_spool_stranded_runs > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A replica holds runs that were spooled for another database.
+          action: Start it once with that database, or follow docs/storage.md to move or drop them.
+
+      - alert: ExemplarSpoolDamaged
+        expr: increase(exemplar_spool_damaged_total[1h]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A spooled run was damaged on disk, and has been set aside.
+          action: Find the file in the replica's log, and check its disk.

@@ -64,7 +64,7 @@ tests:
           - exp_labels: {severity: warning, ranker: hybrid}
             exp_annotations:
               summary: Over 5% of hybrid or coverage rankings take more than 2.5 seconds.
-              action: Find the slow stage on the dashboard. If it is the model, add capacity or have callers set deadline_ms.
+              action: Find the slow stage on the dashboard. If it is rank, add replicas or have callers send smaller pools.
 
   - name: a tenant's rate limit is not overload
     interval: 1m
@@ -90,12 +90,27 @@ tests:
     alert_rule_test:
       - {alertname: ExemplarModelDown, eval_time: 5m}
       - alertname: ExemplarModelDown
-        eval_time: 13m
+        eval_time: 10m
         exp_alerts:
           - exp_labels: {severity: critical, instance: a}
             exp_annotations:
               summary: The model is out of reach, so free and mlp fail and hybrid answers from coverage.
               action: GET /readyz for the cause, and restart the model server or correct its key. Replicas recover by themselves.
+
+  - name: embeddings are reported only while the model is up
+    interval: 1m
+    input_series:
+      - {series: 'exemplar_embeddings_up{instance="a"}', values: 0x9}
+      - {series: 'exemplar_model_up{instance="a"}', values: 0x4 1x5}
+    alert_rule_test:
+      - {alertname: ExemplarEmbeddingsDown, eval_time: 4m}
+      - alertname: ExemplarEmbeddingsDown
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations:
+              summary: The server that gives embeddings is out of reach, so mlp and training fail.
+              action: GET /readyz for the cause, and restart that server or correct --embedding-url.
 
   - name: one bad reply is tolerated
     interval: 1m
@@ -127,19 +142,19 @@ tests:
               summary: Work waits over a second for room on the model server.
               action: Raise --max-tokens-in-flight if the GPU has memory and time to spare, and otherwise add a model server.
 
-  - name: a quick restart of Postgres is tolerated
+  - name: a sick Postgres is reported at once
     interval: 1m
     input_series:
-      - {series: 'exemplar_db_up{instance="a"}', values: 1 0 1x5 0x10}
+      - {series: 'exemplar_db_up{instance="a"}', values: 1x2 0x5}
     alert_rule_test:
       - {alertname: ExemplarDatabaseDown, eval_time: 2m}
       - alertname: ExemplarDatabaseDown
-        eval_time: 12m
+        eval_time: 3m
         exp_alerts:
           - exp_labels: {severity: critical, instance: a}
             exp_annotations:
-              summary: Postgres is out of reach, and new runs wait on a replica's disk.
-              action: Restore Postgres. Delete no replica's volume until its exemplar_spool_runs is 0.
+              summary: Postgres takes no writes, and new runs wait on a replica's disk.
+              action: GET /readyz for the cause, and restore Postgres. Delete no replica's volume until its exemplar_spool_runs is 0.
 
   - name: a spool is reported before it is full
     interval: 1m
@@ -155,3 +170,45 @@ tests:
             exp_annotations:
               summary: A replica's spool is over 70% full. When it is full, rankings get 503.
               action: Restore Postgres now, or raise --spool-size, or have callers set store to false.
+
+  - name: a full disk is reported while Postgres still works
+    interval: 1m
+    input_series:
+      - {series: 'exemplar_spool_writable{instance="a"}', values: 1x4 0x5}
+    alert_rule_test:
+      - {alertname: ExemplarSpoolUnwritable, eval_time: 4m}
+      - alertname: ExemplarSpoolUnwritable
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a}
+            exp_annotations:
+              summary: A replica cannot write to its spool, so rankings will get 503 if Postgres fails.
+              action: Free space or inodes on the volume of --data-dir.
+
+  - name: runs for another database are reported
+    interval: 1m
+    input_series:
+      - {series: 'exemplar_spool_stranded_runs{instance="a"}', values: 0x4 3x5}
+    alert_rule_test:
+      - {alertname: ExemplarSpoolStranded, eval_time: 4m}
+      - alertname: ExemplarSpoolStranded
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations:
+              summary: A replica holds runs that were spooled for another database.
+              action: Start it once with that database, or follow docs/storage.md to move or drop them.
+
+  - name: a damaged run is reported
+    interval: 1m
+    input_series:
+      - {series: 'exemplar_spool_damaged_total{instance="a"}', values: 0x4 1x5}
+    alert_rule_test:
+      - {alertname: ExemplarSpoolDamaged, eval_time: 4m}
+      - alertname: ExemplarSpoolDamaged
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations:
+              summary: A spooled run was damaged on disk, and has been set aside.
+              action: Find the file in the replica's log, and check its disk.

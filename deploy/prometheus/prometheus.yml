@@ -1,6 +1,7 @@
 global:
-  scrape_interval: 15s
-  evaluation_interval: 15s
+  # These add to the time from a fault to its alert.
+  scrape_interval: 2s
+  evaluation_interval: 1s
 
 rule_files: [alerts.yml]
 

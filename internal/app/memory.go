@@ -8,7 +8,7 @@ import (
 
 // workingMemory is for what no flag bounds: the model's work in progress,
 // tokenizers, their caches, and a training.
-const workingMemory = 384 << 20
+const workingMemory = 256 << 20
 
 // memoryBudget is what the limits let the service hold, besides the model's weights.
 type memoryBudget int64

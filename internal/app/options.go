@@ -47,7 +47,7 @@ type Options struct {
 	RateLimit        float64       `group:"Limits" placeholder:"N" help:"Requests a second for each tenant, on each replica (default: no limit)."`
 	MaxRequests      int           `group:"Limits" default:"128" help:"Requests in flight; more get 429. Routes other than /rank may have half."`
 	MaxBytesInFlight Bytes         `group:"Limits" default:"64MiB" help:"Request bodies in flight; more get 429."`
-	MaxRequestMemory Bytes         `group:"Limits" default:"768MiB" help:"Memory for the requests in flight, from decoding to reply; more get 429. The process needs about 1.25 GiB besides."`
+	MaxRequestMemory Bytes         `group:"Limits" default:"700MiB" help:"Memory for the requests in flight, from decoding to reply; more get 429. The process needs up to 1.3 GiB besides."`
 	MaxWait          time.Duration `group:"Limits" default:"400ms" help:"How long a small ranking may wait for a processor before it gets 429. More rides out longer bursts; less keeps replies quick under overload."`
 	MaxBody          Bytes         `group:"Limits" default:"16MiB" help:"The largest request body."`
 	MaxPool          int           `group:"Limits" default:"10000" help:"The most examples in a request."`

@@ -11,14 +11,14 @@ import (
 // input of its size. The figures bound what the proof test of limits measures.
 const (
 	// Decoding makes several copies of a body's text, and a record for each item.
-	decodingPerByte = 4
+	decodingPerByte = 3
 	// A training is decoded twice, and then has every case read and encoded again.
 	trainingPerByte = 24
 
 	// Values are parsed into trees in the first parsedBytes of a pool.
 	parsedBytes, perParsedByte = 1 << 20, 50
 	// perTextByte pays for shown text, keys, the reply and its stored form.
-	perTextByte = 3
+	perTextByte = 2
 	perCase     = 1 << 10
 	perLabel    = 100
 	// A batch of prompts for the model holds at most batchTokens.

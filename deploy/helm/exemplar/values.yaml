@@ -10,6 +10,8 @@ secretName: ""
 
 # The model server. Without one, each replica downloads and runs the embedded scorer.
 modelURL: ""
+# The Hugging Face repo of that model's tokenizer. Without it the server counts the tokens.
+tokenizer: ""
 
 # Any other flag of `exemplar serve`, such as --retention=720h.
 args: []
@@ -27,10 +29,11 @@ autoscaling:
 # How many replicas a drain may take at once.
 maxUnavailable: 1
 
-# The limit holds the embedded scorer on a pool of 10,000.
+# With default flags and the default model a replica stays under 2 GiB. Raise the
+# limit with --max-request-memory or --cache-size, or for a larger embedded model.
 resources:
   requests: {cpu: "1", memory: 1Gi}
-  limits: {memory: 4Gi}
+  limits: {memory: 2560Mi}
 
 # Runs wait on each replica's own volume while Postgres is down.
 spool:

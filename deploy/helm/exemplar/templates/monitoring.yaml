@@ -12,7 +12,7 @@ spec:
     matchLabels:
       {{- include "exemplar.labels" . | nindent 6 }}
   endpoints:
-    - {port: http, path: /metrics, interval: 15s}
+    - {port: http, path: /metrics, interval: 5s}
 {{- end }}
 {{- if .Values.monitoring.rules }}
 ---

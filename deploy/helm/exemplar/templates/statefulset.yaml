@@ -49,6 +49,9 @@ spec:
             {{- with .Values.modelURL }}
             - {{ printf "--model-url=%s" . | quote }}
             {{- end }}
+            {{- with .Values.tokenizer }}
+            - {{ printf "--tokenizer=%s" . | quote }}
+            {{- end }}
             {{- range .Values.args }}
             - {{ quote . }}
             {{- end }}
