@@ -71,17 +71,8 @@ func (w *worker) project(t *tile, l *layer, memory []float32, start int) {
 	}
 
 	// The keys carry attention's scaling, since they are copied anyway.
-	scale, stride := float32(1/math.Sqrt(float64(c.HeadSize))), c.memoryStride()
-	for lane, r := range t.rows {
-		token := memory[(r-start)*stride:]
-		toKeys, toValues := token[:len(keys)], token[len(keys):][:len(values)]
-		for i := range keys {
-			toKeys[i] = keys[i][lane] * scale
-		}
-		for i := range values {
-			toValues[i] = values[i][lane]
-		}
-	}
+	t.scatter(memory, start, c.memoryStride(), keys, float32(1/math.Sqrt(float64(c.HeadSize))))
+	t.scatter(memory[len(keys):], start, c.memoryStride(), values, 1)
 }
 
 func broadcast(dst []kernel.Vec, values []float32) {

@@ -63,7 +63,7 @@ func compilePattern(pattern string) (*regexp.Regexp, error) {
 			atom = whiteSpace
 		case atom == `\s`:
 			atom = "[" + whiteSpace + "]"
-		case len(atom) == 2 && strings.Contains("SdDwWbBAzxQ", atom[1:]),
+		case len(atom) == 2 && strings.ContainsAny(atom[1:], "SdDwWbBAzxQ"),
 			!inClass && (atom == "^" || atom == "$" || atom == "."),
 			inClass && (atom == "[" || atom == "&" && strings.HasPrefix(pattern, "&")):
 			return nil, fmt.Errorf("it uses %s", atom)

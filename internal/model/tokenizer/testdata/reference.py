@@ -86,9 +86,7 @@ def families(o200k: str) -> dict[str, dict[str, Json]]:
             "deepseek3": byte_level(*map(split, DEEPSEEK3)),
         },
         "characters": {
-            "llama2": {
-                "normalizer": {"type": "Sequence", "normalizers": [prepend, replace]}
-            },
+            "llama2": {"normalizer": {"type": "Sequence", "normalizers": [prepend, replace]}},
             "mistral": metaspace("first"),
             "metaspace": metaspace("always"),
             "gemma": {"normalizer": replace, "pre_tokenizer": at_spaces},
@@ -136,8 +134,7 @@ def open_tiktoken(folder: Path, name: str) -> tiktoken.Encoding:
 def reference(folder: Path, texts: list[str]) -> Json:
     encodings = {n: open_tiktoken(folder, n) for n in ["o200k_base", "cl100k_base"]}
     cases: Json = {
-        name: {"counts": [len(encoding.encode_ordinary(t)) for t in texts]}
-        for name, encoding in encodings.items()
+        name: {"counts": [len(encoding.encode_ordinary(t)) for t in texts]} for name, encoding in encodings.items()
     }
     vocabularies = {kind: train(kind) for kind in ["bytes", "characters"]}
     for kind, members in families(encodings["o200k_base"]._pat_str).items():
