@@ -38,7 +38,7 @@ func (c Code) Assertion(function string) (claim Claim, ok bool) {
 // Asserted returns the condition of an assert statement, without its brackets and message.
 func (c Code) Asserted() (condition Code, ok bool) {
 	c = c.trimmed()
-	if c.At(0).Text != "assert" || c.At(1).Text == "." || c.At(1).Text == "!" || len(c.Statements()) > 1 {
+	if c.At(0).Text != "assert" || c.At(1).Text == "." || c.At(1).Text == "!" || !c.IsOneStatement() {
 		return c, false
 	}
 	condition = c.From(1).unwrapped()
@@ -58,7 +58,7 @@ func (c Code) Claim(function string) Claim {
 	equality := -1
 	for i, t := range c.Outer() {
 		if equality < 0 && i > 0 && t.Kind == TokenWord && c.Tokens[i-1].Kind != TokenOperator {
-			if raised, ok := strings.CutPrefix(c.From(i).String(), c.lang.Raises+" "); ok {
+			if raised, ok := strings.CutPrefix(c.From(i).String(), c.lang.Raises); ok && strings.HasPrefix(raised, " ") {
 				name, message, _ := strings.Cut(strings.TrimSpace(raised), Matching)
 				return Claim{Input: c.Slice(0, i).String(), Raises: name, Message: message}
 			}

@@ -18,7 +18,7 @@ type Code struct {
 
 // Lex cuts source into tokens. It accepts any text, and may take 32 bytes for each byte of it.
 func (l *Language) Lex(src string) Code {
-	c := Code{lang: l, src: src, Tokens: make([]Token, 0, min(len(src)/2+2, 256))}
+	c := Code{lang: l, src: src, Tokens: make([]Token, 0, min(2*len(src)/3+2, 256))}
 	s := scanner{lang: l, src: src}
 	open := make([]int, 0, 16)
 	for t := s.next(); t.Kind != TokenEnd; t = s.next() {
@@ -100,6 +100,22 @@ func (c Code) Slice(from, to int) Code {
 
 // From returns the tokens from an index on.
 func (c Code) From(i int) Code { return c.Slice(i, c.Len()) }
+
+// Part returns the tokens of some of the code's own source. It lexes only source that is not there.
+func (c Code) Part(src string) Code {
+	at := int32(strings.Index(c.src, src))
+	from, starts := slices.BinarySearchFunc(c.Tokens, at, func(t Token, at int32) int { return int(t.At - at) })
+	to, _ := slices.BinarySearchFunc(c.Tokens, at+int32(len(src)), func(t Token, at int32) int { return int(t.At - at) })
+	if part := c.Slice(from, to); starts && part.String() == src {
+		return part
+	}
+	return c.lang.Lex(src)
+}
+
+// IsOneStatement reports whether Statements would give at most one.
+func (c Code) IsOneStatement() bool {
+	return !strings.ContainsAny(c.String(), ";\n") || len(c.Statements()) <= 1
+}
 
 // String returns the source from the first token to the last, so without the comments around them.
 func (c Code) String() string {

@@ -52,6 +52,8 @@ type cover struct {
 	// The rest follow from the weights. boost multiplies the gain from a case's traits.
 	worth, boost []float64
 	decay, power float64
+	// prices remembers what a gain is divided by, for the usual numbers of tokens.
+	prices [128]float64
 }
 
 func newCover(pool *Pool) *cover {
@@ -87,6 +89,7 @@ func (v *cover) weigh(w Weights) {
 	open := v.pool.Open
 	v.worth = append(w.worth(v.index, len(open)), slices.Repeat([]float64{labelWorth}, len(v.labels))...)
 	v.decay, v.power = 1/(1+math.Exp(-w.Decay)), w.Length
+	clear(v.prices[:])
 	if !v.pool.Budgeted {
 		v.power *= uncappedLength
 	}
@@ -116,7 +119,17 @@ func (v *cover) gain(c *Candidate, worth []float64, s *Selection) float64 {
 	if r := v.receivers[c.Index]; r >= 0 && worth[r] < v.worth[r] {
 		traits *= sameReceiver
 	}
-	return (labels + traits*v.boost[c.Index]) / math.Pow(float64(s.Tokens(c)), v.power)
+	return (labels + traits*v.boost[c.Index]) / v.price(s.Tokens(c))
+}
+
+func (v *cover) price(tokens int) float64 {
+	if tokens >= len(v.prices) {
+		return math.Pow(float64(tokens), v.power)
+	}
+	if v.prices[tokens] == 0 {
+		v.prices[tokens] = math.Pow(float64(tokens), v.power)
+	}
+	return v.prices[tokens]
 }
 
 func (v *cover) show(c *Candidate, worth []float64) {

@@ -13,11 +13,11 @@ import (
 const maxCalls = 8
 
 // takeApart gives a case its values and its keys.
-func (r *Reader) takeApart(c *Case) {
-	key := make([]byte, 0, 2*len(c.Text)+16)
+func (r *Reader) takeApart(c *Case, sides [2]lang.Code) {
+	key := make([]byte, 0, 256)
 	key = appendSetupKey(key, c.Setup)
 	if c.Input == "" {
-		code := r.lang.Lex(c.Text)
+		code := sides[0].Part(c.Text)
 		c.Calls = r.calls(code)
 		c.Shows = shows(c, code)
 		if strings.HasPrefix(c.Text, ">>>") { // a reply is not source
@@ -27,7 +27,7 @@ func (r *Reader) takeApart(c *Case) {
 		}
 		return
 	}
-	input := r.lang.Lex(c.Input)
+	input := sides[0].Part(c.Input)
 	c.Calls = r.calls(input)
 	c.Direct = len(c.Calls) > 0 && c.Calls[0].Source == c.Input
 	key = input.AppendKey(key)
@@ -42,7 +42,7 @@ func (r *Reader) takeApart(c *Case) {
 		}
 		return
 	}
-	output := r.lang.Lex(c.Output)
+	output := sides[1].Part(c.Output)
 	c.Result = output.Value()
 	c.Shows = shows(c, input)
 	if !c.Result.Literal {

@@ -46,13 +46,17 @@ func (r *Reader) Read(e Example) (Case, error) {
 		}
 	}
 	var err error
+	// sides hold the tokens that were read on the way, which are not read again.
+	var sides [2]lang.Code
 	switch {
 	case e.Whole && e.Text != "":
 		c.Text, c.Whole = r.clean(e.Text), true
+		sides[0] = r.lang.Lex(c.Text)
 	case e.Input != "":
-		err = r.join(&c, &e)
+		sides, err = r.join(&c, &e)
 	default:
-		r.readText(&c, r.clean(e.Text))
+		code := r.readText(&c, r.clean(e.Text))
+		sides = [2]lang.Code{code, code}
 	}
 	if err == nil && c.Text == "" {
 		err = &Error{Reason: "is empty"}
@@ -60,7 +64,7 @@ func (r *Reader) Read(e Example) (Case, error) {
 	if err != nil {
 		return Case{}, err
 	}
-	r.takeApart(&c)
+	r.takeApart(&c, sides)
 	return c, nil
 }
 
@@ -127,11 +131,11 @@ func (r *Reader) writeJSON(e *Example) (err error) {
 }
 
 // join makes a case of an example in two parts. Statements before the input's last stay in front of it.
-func (r *Reader) join(c *Case, e *Example) error {
+func (r *Reader) join(c *Case, e *Example) (sides [2]lang.Code, err error) {
 	source := strings.TrimPrefix(r.clean(e.Input), ">>>")
 	statements := r.lang.Lex(source).Statements()
 	if len(statements) == 0 {
-		return &Error{"input", "is empty"}
+		return sides, &Error{"input", "is empty"}
 	}
 	last := statements[len(statements)-1]
 	before := strings.TrimLeft(source[:last.At(0).At], " ")
@@ -139,19 +143,19 @@ func (r *Reader) join(c *Case, e *Example) error {
 	output := r.lang.Lex(r.clean(e.Output))
 	switch {
 	case input.Len() == 0:
-		return &Error{"input", "is empty"}
+		return sides, &Error{"input", "is empty"}
 	case output.Len() == 0 && e.Raises == "":
-		return &Error{"output", "is only a comment; put text in quotes"}
+		return sides, &Error{"output", "is only a comment; put text in quotes"}
 	}
 	raises, message, _ := strings.Cut(r.clean(e.Raises), lang.Matching)
 	claim := lang.Claim{Input: input.Operand(), Output: output.Operand(), Raises: raises, Message: cmp.Or(r.clean(e.Message), message)}
 	c.Text = r.lang.Join(claim)
 	if len(statements) > 1 {
 		c.Text, c.Whole = before+c.Text, true
-		return nil
+	} else {
+		c.setSides(claim)
 	}
-	c.setSides(claim)
-	return nil
+	return [2]lang.Code{input, output}, nil
 }
 
 func (c *Case) setSides(claim lang.Claim) {
@@ -159,13 +163,13 @@ func (c *Case) setSides(claim lang.Claim) {
 }
 
 // readText makes a case of source text, and finds its sides where it can. Only a
-// doctest and an assert statement are rewritten.
-func (r *Reader) readText(c *Case, text string) {
+// doctest and an assert statement are rewritten. It returns the tokens.
+func (r *Reader) readText(c *Case, text string) lang.Code {
 	if strings.HasPrefix(text, ">>>") {
 		doctests := lang.ReadDoctests(text)
 		if first := doctests[0]; first.End < len(text) || first.Want != "" {
 			r.readDoctest(c, text, first)
-			return
+			return r.lang.Lex(c.Text)
 		}
 		text = strings.TrimSpace(doctests[0].Source)
 	}
@@ -175,9 +179,9 @@ func (r *Reader) readText(c *Case, text string) {
 		text, code = condition.String(), condition
 	}
 	c.Text = text
-	if !asserted && len(code.Statements()) > 1 {
+	if !asserted && !code.IsOneStatement() {
 		c.Whole = true
-		return
+		return code
 	}
 	claim := code.Claim(r.function.Name)
 	if claim.Condition != "" {
@@ -186,6 +190,7 @@ func (r *Reader) readText(c *Case, text string) {
 		}
 	}
 	c.setSides(claim)
+	return code
 }
 
 func (r *Reader) readDoctest(c *Case, text string, first lang.Doctest) {

@@ -19,6 +19,7 @@ const (
 	maxTraitsPerCase = 512
 	// maxTraits bounds a pool's memory. Past it, no new fact is noted.
 	maxTraits = 1 << 18
+	arenaSize = 16 << 10
 )
 
 // Index numbers the traits of one pool's cases.
@@ -40,6 +41,8 @@ type Index struct {
 	cases   int32
 	outcome outcome
 	found   []int32
+	// arena holds the numbers that Add has returned.
+	arena []int32
 }
 
 // NewIndex returns an empty Index for some number of a function's cases.
@@ -88,7 +91,11 @@ func (x *Index) Add(c *testcase.Case) []int32 {
 	for i := range c.Calls {
 		x.call(&c.Calls[i], c)
 	}
-	return slices.Clone(x.found)
+	if cap(x.arena)-len(x.arena) < len(x.found) {
+		x.arena = make([]int32, 0, min(len(x.found)*max(x.size-int(x.cases)+1, 1), arenaSize))
+	}
+	x.arena = append(x.arena, x.found...)
+	return slices.Clip(x.arena[len(x.arena)-len(x.found):])
 }
 
 // place records where the case stands in its suite: authors keep tests of one behaviour together.
