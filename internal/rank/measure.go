@@ -179,7 +179,7 @@ func (p *Pool) measureCases(ctx context.Context, s *suite, counter Counter) erro
 	for i := range s.cases {
 		c := &s.cases[i]
 		c.own, c.shared = cost{}, nil
-		if c.Oversize || len(c.Text) > longest && !c.Pinned {
+		if c.Oversize || c.standing == Unscored || len(c.Text) > longest && !c.Pinned {
 			c.own = cost{len(c.Text), len(c.Text)}
 			continue
 		}

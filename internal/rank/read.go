@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"exemplar/internal/prompt"
 	"exemplar/internal/retry"
@@ -15,8 +16,13 @@ import (
 // fifty times as much. A pool's later cases keep only their outermost values.
 const maxParsedBytes = 1 << 20
 
+// alwaysReadBytes is how much of a pool is read however near its deadline is.
+const alwaysReadBytes = 128 << 10
+
 // suite is a request's cases, read and compared with each other.
 type suite struct {
+	// isCut is set where the deadline left some cases unread.
+	isCut       bool
 	builder     *prompt.Builder
 	description string
 	cases       []Candidate
@@ -36,7 +42,7 @@ type Candidate struct {
 	Tokens int
 
 	id string
-	// standing is Duplicate or Conflict for a case that the others rule out.
+	// standing is Duplicate or Conflict for a case that the others rule out, and Unscored for one that was not read.
 	standing Status
 	// own is what it costs besides the Pool's shared pieces, which shared indexes.
 	own    cost
@@ -50,8 +56,14 @@ func read(req Request) (*suite, error) {
 		return nil, asInvalid("", err)
 	}
 	s := &suite{builder: builder, description: req.Description, cases: make([]Candidate, len(req.Examples))}
-	parsed := 0
+	// The later stages take about as long as reading.
+	parsed, due := 0, time.Now().Add(time.Until(req.Deadline)/2)
 	for i, e := range req.Examples {
+		if !req.Deadline.IsZero() && parsed > alwaysReadBytes && !e.Pinned && time.Now().After(due) {
+			s.cases[i] = Candidate{Case: testcase.Unread(e), Index: i, id: e.ID, standing: Unscored}
+			s.isCut = true
+			continue
+		}
 		c, err := builder.Case(e)
 		if err != nil {
 			return nil, asInvalid(placeOf(i, e.Origin), err)
@@ -106,6 +118,7 @@ func (s *suite) reconcile() {
 	for i := range s.cases {
 		c := &s.cases[i]
 		switch first := standsFor[c.Key]; {
+		case c.standing == Unscored:
 		case contested[c.InputKey] && !first.Pinned:
 			c.standing = Conflict
 		case first != c:

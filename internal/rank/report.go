@@ -15,6 +15,9 @@ func report(s *suite, pool *Pool, scores Scores, p picked) *Result {
 		Prompt: p.Text, Block: p.Block, PromptTokens: p.cost.prompt, ExampleTokens: p.cost.block,
 		Selected: make([]int, len(p.Order)), Ranking: make([]Entry, 0, len(s.cases)), Degraded: scores.Degraded,
 	}
+	if s.isCut {
+		result.Degraded = CutByDeadline
+	}
 	statuses := make([]Status, len(s.cases))
 	open := make([]*Candidate, 0, len(pool.Open))
 	for _, c := range pool.Open {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -114,4 +115,17 @@ func TestConflictsAreNamedByTheirPlace(t *testing.T) {
 	req := pool("def f(n):", "f(1) == 1", "f(1) == 2", "f(2) == 2")
 	req.Examples[1].Origin = testcase.Origin{Path: "t.py", Line: 7}
 	assert.Contains(t, covered(t, req).Warnings[0], "examples[0], t.py:7")
+}
+
+func TestADeadlineLeavesTheEndOfAHugePoolUnread(t *testing.T) {
+	req := pool("def f(n):")
+	for i := range 400 {
+		req.Examples = append(req.Examples, testcase.Example{Text: fmt.Sprintf("f(%d) == [%s]", i, strings.Repeat("1,", 500))})
+	}
+	req.Deadline, req.Examples[398].Pinned = time.Now(), true
+	result := covered(t, req)
+	assert.Equal(t, CutByDeadline, result.Degraded)
+	assert.Equal(t, 398, result.Selected[0])
+	assert.Greater(t, len(result.Selected), 1)
+	assert.Equal(t, []any{399, Unscored}, []any{result.Ranking[399].Index, result.Ranking[399].Status})
 }

@@ -35,7 +35,8 @@ func (r *Reader) Read(e Example) (Case, error) {
 		size += len(definition)
 	}
 	if size > MaxBytes {
-		c.Text = cmp.Or(e.Text, e.Input+" == "+e.Output+e.Raises)
+		e.Args, e.Expected = nil, nil
+		c = Unread(e)
 		c.Key, c.Oversize = c.Text, true
 		return c, nil
 	}
@@ -66,6 +67,14 @@ func (r *Reader) Read(e Example) (Case, error) {
 	}
 	r.takeApart(&c, sides)
 	return c, nil
+}
+
+// Unread returns a case that has only enough of an example to list it. It must not be shown in a prompt.
+func Unread(e Example) Case {
+	if e.Text == "" {
+		e.Text = e.Input + string(e.Args) + " == " + e.Output + string(e.Expected) + e.Raises
+	}
+	return Case{Text: e.Text, Origin: e.Origin, Failed: e.Failed, Gave: e.Gave}
 }
 
 // check refuses an example that is not in exactly one form. It empties the fields that are blank.
