@@ -16,21 +16,27 @@ import (
 // is the name of the field that holds it: CallExpr has a Fun and several Args.
 // An Op or Tok field becomes a child of kind Token.
 func parseGo(text string) (*Tree, error) {
-	files := token.NewFileSet()
-	file, err := parser.ParseFile(files, "", text, parser.ParseComments|parser.SkipObjectResolution|parser.AllErrors)
-	c := goCopier{text: text, base: int(file.FileStart)}
+	const mode = parser.ParseComments | parser.SkipObjectResolution | parser.AllErrors
+	file, err := parser.ParseFile(token.NewFileSet(), "", text, mode)
+	prefix := ""
+	if file.Name.Name == "" {
+		// A pasted test has no package clause.
+		prefix = "package p;"
+		file, err = parser.ParseFile(token.NewFileSet(), "", prefix+text, mode)
+	}
+	c := goCopier{text: text, base: int(file.FileStart) + len(prefix)}
 	var faults scanner.ErrorList
 	errors.As(err, &faults)
 	for _, fault := range faults {
 		if strings.Contains(fault.Msg, "exceeded max") {
 			return nil, ErrTooDeep
 		}
-		c.faults = append(c.faults, fault.Pos.Offset)
+		c.faults = append(c.faults, fault.Pos.Offset-len(prefix))
 	}
 	slices.Sort(c.faults)
 
 	tree := &Tree{Root: &Node{Kind: "File", Text: text, Broken: err != nil}}
-	if file.Name != nil && file.Name.Name != "" {
+	if prefix == "" {
 		tree.Root.Children = append(tree.Root.Children, c.copy(file.Name, "Name", 1))
 	}
 	for _, declaration := range file.Decls {

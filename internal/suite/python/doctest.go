@@ -1,0 +1,104 @@
+package python
+
+import (
+	"slices"
+	"strings"
+
+	"exemplar/internal/lang"
+	"exemplar/internal/suite/ir"
+	"exemplar/internal/suite/syntax"
+)
+
+// docstring reads the docstring that starts a block, if one does, for a definition
+// or, with none, for the module.
+func (l *lowerer) docstring(block *syntax.Node, of *ir.Node) {
+	first := block.Child(0)
+	literal := first.Child(0)
+	if !first.Is("expression_statement") || !literal.Is("string") || len(literal.Children) < 2 || literal.Broken {
+		return
+	}
+	opening, closing := literal.Child(0), literal.Child(-1)
+	text := l.file.Text[opening.End():max(closing.End()-len(strings.TrimLeft(closing.Text, `\`)), opening.End())]
+	if !strings.ContainsAny(opening.Text, "rR") && strings.Contains(text, `\`) {
+		// Only the escapes that leave the lines as they are.
+		text = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\'`, `'`, "\\\n", "\n").Replace(text)
+	}
+	text = dedentDoc(text)
+	if of != nil {
+		of.Def.Doc = text
+	}
+	for _, doctest := range readDoctests(text, l.file.Line(literal.Start)) {
+		doctest.Of = of
+		l.file.Doctests = append(l.file.Doctests, doctest)
+	}
+}
+
+// dedentDoc removes the margin of every line but the first, which has none.
+func dedentDoc(text string) string {
+	lines := strings.Split(text, "\n")
+	margin := len(text)
+	for _, line := range lines[1:] {
+		if bare := strings.TrimLeft(line, " \t"); bare != "" {
+			margin = min(margin, len(line)-len(bare))
+		}
+	}
+	lines[0] = strings.TrimLeft(lines[0], " \t")
+	for i, line := range lines[1:] {
+		lines[i+1] = line[min(margin, len(line)):]
+	}
+	return strings.Join(lines, "\n")
+}
+
+// readDoctests returns the interactive examples of a text that starts at a line of its
+// file: those that run as one doctest, and each that is skipped as another.
+func readDoctests(text string, line int) []ir.Doctest {
+	if !strings.Contains(text, ">>>") {
+		return nil
+	}
+	python := lang.Find(lang.Python)
+	var skipped []ir.Doctest
+	var shown, source strings.Builder
+	written := 0
+	for _, example := range lang.ReadDoctests(text) {
+		lines := strings.TrimRight(text[example.Start:example.End], "\n")
+		margin := lines[:len(lines)-len(strings.TrimLeft(lines, " \t"))]
+		lines = strings.ReplaceAll(lines[len(margin):], "\n"+margin, "\n")
+		height := strings.Count(lines, "\n") + 1
+		code := asCode(python, example, height)
+		if slices.Contains(example.Options, "SKIP") {
+			skipped = append(skipped, ir.Doctest{Line: line + example.Line, DocLine: example.Line, Shown: lines, Source: code, Skip: markedSkipped})
+			continue
+		}
+		gap := strings.Repeat("\n", max(0, example.Line-written))
+		shown.WriteString(gap + lines + "\n")
+		source.WriteString(gap + code + strings.Repeat("\n", max(1, height-strings.Count(code, "\n"))))
+		written = example.Line + height
+	}
+	return append([]ir.Doctest{{Line: line, Shown: shown.String(), Source: source.String()}}, skipped...)
+}
+
+// asCode writes an example as a statement of no more than a number of lines.
+func asCode(python *lang.Language, example lang.Doctest, height int) string {
+	claim, certain := python.ReadDoctest(example, lang.Function{})
+	code := example.Source
+	switch {
+	case !python.Lex(code).Balanced():
+		// An open bracket or string would take the examples after it along.
+		return "unreadable()"
+	case !certain || strings.HasPrefix(code, "assert"):
+		if example.Want != "" && !strings.HasPrefix(example.Want, "Traceback") && python.Lex(code).Index("=", ":", ";", "import") < 0 {
+			// It checks something, though it is not certain what.
+			code = "assert_shows(" + python.Lex(code).String() + ")"
+		}
+	case claim.Raises != "":
+		code = "with raises(" + claim.Raises + "): " + claim.Input
+	case claim.Condition != "":
+		code = "assert (" + claim.Condition + ")"
+	default:
+		code = "assert (" + claim.Input + ") == (" + claim.Output + ")"
+	}
+	if strings.Count(code, "\n") >= height {
+		return example.Source
+	}
+	return code
+}

@@ -1,0 +1,184 @@
+package walk
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"exemplar/internal/suite/ir"
+	"exemplar/internal/testcase"
+)
+
+// origin says where an outcome is: at its innermost row, or else at the test.
+func (r *run) origin(t *test, o *outcome) testcase.Origin {
+	f := t.scope.file
+	origin := testcase.Origin{
+		Path: f.path, Kind: testcase.Test, Test: t.title, Scope: t.titles, RowName: t.subtest,
+		Line: f.line(t.declaredAt), EndLine: f.line(t.node.End - 1), TestLine: f.line(t.reportedAt),
+	}
+	var names []string
+	position := 0
+	for _, row := range o.rows {
+		position = position*row.count + row.index
+		origin.Kind, origin.Row = testcase.Row, position+1
+		if at := row.written(); at.scope != nil && at.scope.file == f && at.node.End > 0 {
+			origin.Line, origin.EndLine = f.line(at.node.Start), f.line(at.node.End-1)
+		}
+		if row.term.node.Is(ir.Row) && row.term.node.Name != "" {
+			names = append(names, row.term.node.Name)
+		}
+	}
+	if len(names) > 0 && len(names) == len(o.rows) {
+		origin.RowName = strings.Join(names, "-")
+	}
+	if o.name != "" {
+		origin.RowName = strings.TrimPrefix(t.subtest+"/"+o.name, "/")
+	}
+	if f.doctest != nil {
+		origin.Kind = testcase.Doctest
+	}
+	return origin
+}
+
+func (r *run) emit(e testcase.Example) {
+	if r.once(e.Origin.Path, fmt.Sprint(e.Origin.TestLine), e.Text, e.Input, e.Output, e.Raises, e.Message, strings.Join(e.Setup, "\n")) {
+		r.found.Examples = append(r.found.Examples, e)
+	}
+}
+
+func (r *run) emitShort(t *test, o *outcome, cases []shortCase) {
+	for _, c := range cases {
+		e := c.Example
+		e.Origin = r.origin(t, o)
+		if len(o.rows) == 0 || e.Origin.Kind == testcase.Doctest {
+			e.Origin.Line, e.Origin.EndLine = t.scope.file.line(c.statement.Start), t.scope.file.line(c.statement.End-1)
+		}
+		if e.Origin.Kind == testcase.Test {
+			e.Origin.Kind = testcase.Assertion
+		}
+		if c.subtest != "" {
+			e.Origin.RowName = strings.TrimPrefix(t.subtest+"/"+c.subtest, "/")
+		}
+		// The assertion's own words, such as pytest in pytest.raises, may be gone.
+		text := strings.Join([]string{e.Text, e.Input, e.Output, e.Raises, e.Message}, " ")
+		named := slices.DeleteFunc(slices.Clone(c.named), func(part *term) bool {
+			name := part.node.LastName()
+			return name != "" && !HasWord(text, name)
+		})
+		if len(named) > 0 {
+			needs := r.newNeeds(t.self, nil)
+			needs.named(named)
+			e.Setup = needs.pieces
+		}
+		r.emit(e)
+	}
+}
+
+// shownTest is a test's text with the set-up that it needs.
+type shownTest struct {
+	text  string
+	setup []string
+}
+
+type shownKey struct {
+	test  *ir.Node
+	class *binding
+	// edits tells apart the ways in which the test is shown.
+	edits int
+}
+
+// emitWhole keeps a test as it is written. For a row of a table, the test without
+// its rows is the last piece of set-up, which all of those cases share.
+func (r *run) emitWhole(t *test, o *outcome) {
+	e := testcase.Example{Whole: true, Origin: r.origin(t, o)}
+	if len(o.rows) == 0 {
+		changes := edits{}
+		free := r.freeCases(t, o)
+		for _, c := range free {
+			changes[c.statement] = cut(t.scope.file, c.statement)
+		}
+		r.emitShort(t, o, free)
+		shown := r.showTest(t, changes)
+		e.Text, e.Setup = shown.text, shown.setup
+		r.emit(e)
+		return
+	}
+
+	if r.rowEdits == nil {
+		r.rowEdits = edits{}
+		r.hideRows(t, r.outcome)
+	}
+	shown := r.showTest(t, r.rowEdits)
+	needs := r.newNeeds(t.self, r.rowEdits)
+	needs.pieces = slices.Clone(shown.setup)
+	e.Text, e.Title = r.showRows(t, o.rows, needs), t.title
+	e.Setup = append(needs.pieces, shown.text)
+	r.emit(e)
+}
+
+// hideRows adds the edits that take out the tables whose rows are shown one by one.
+func (r *run) hideRows(t *test, o *outcome) {
+	for _, row := range o.rows {
+		if row.declared && r.dialect.CallRow != nil && row.loop.End > 0 {
+			r.rowEdits[row.loop] = cut(t.scope.file, row.loop)
+			continue
+		}
+		for _, table := range row.tables {
+			if len(table.Kids) > 0 && table.Kid(-1).End > 0 {
+				r.rowEdits[table] = elide(table, r.dialect.Elision)
+			}
+		}
+	}
+	for _, child := range o.children {
+		if !child.dependent && child.callsTarget() {
+			r.hideRows(t, child)
+		}
+	}
+}
+
+func (r *run) showTest(t *test, changes edits) *shownTest {
+	key := shownKey{test: t.node, class: t.self.def, edits: len(changes)}
+	if shown := r.shown[key]; shown != nil {
+		return shown
+	}
+	needs := r.newNeeds(t.self, changes)
+	for _, setUp := range t.setUps {
+		needs.add(setUp)
+	}
+	needs.of(t.node, t.scope)
+	r.shown[key] = &shownTest{text: show(t.scope.file, t.node, changes), setup: needs.pieces}
+	return r.shown[key]
+}
+
+// showRows writes the values that rows give to a test's variables.
+func (r *run) showRows(t *test, rows []row, needs *needs) string {
+	var names, values []string
+	add := func(name string, value *term) {
+		w := r.newWriter()
+		w.asWritten = true
+		w.write(value, nil)
+		needs.named(w.named)
+		names, values = append(names, name), append(values, w.text.String())
+	}
+	asCall := r.dialect.CallRow != nil
+	for _, row := range rows {
+		asCall = asCall && row.declared
+		if slices.ContainsFunc(row.variables, func(b *binding) bool { return b.term.node == nil }) && row.loop.Kid(0).End > 0 {
+			// The row cannot be taken apart, so it is bound as the loop binds it.
+			asCall = false
+			add(row.file.Source(row.loop.Kid(0)), row.term)
+			continue
+		}
+		for _, variable := range row.variables {
+			add(variable.name, variable.term)
+		}
+	}
+	if asCall {
+		return r.dialect.CallRow(t.node.Name, names, values)
+	}
+	lines := make([]string, len(names))
+	for i := range names {
+		lines[i] = fmt.Sprintf(r.dialect.Bind, names[i], values[i])
+	}
+	return strings.Join(lines, "\n")
+}

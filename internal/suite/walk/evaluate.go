@@ -1,0 +1,394 @@
+package walk
+
+import (
+	"slices"
+
+	"exemplar/internal/suite/ir"
+)
+
+// evaluate follows an expression.
+func (r *run) evaluate(n *ir.Node, s *scope) *term { return r.evaluateAs(n, s, use{}) }
+
+// evaluateStatement follows an expression whose result is dropped.
+func (r *run) evaluateStatement(n *ir.Node, s *scope) *term {
+	return r.evaluateAs(n, s, use{dropped: true})
+}
+
+func (r *run) evaluateAs(n *ir.Node, s *scope, how use) *term {
+	if n == nil || !r.step() {
+		return &term{}
+	}
+	r.depth++
+	t := &term{node: n, scope: s}
+	switch n.Kind {
+	case ir.Name:
+		r.name(t, how)
+	case ir.Self:
+		t.value = s.self
+	case ir.Member:
+		r.memberOf(t, how)
+	case ir.Call:
+		r.call(t, how.dropped)
+	case ir.Func:
+		r.lambda(t, value{})
+	case ir.Comprehension:
+		r.comprehension(t)
+	case ir.Import:
+		t.value = r.importValue(n, s)
+	default:
+		r.composite(t, how)
+	}
+	r.depth--
+	r.finish(t)
+	return t
+}
+
+// finish gives a term the size of its parts, and notes whether one is a hit.
+func (r *run) finish(t *term) {
+	t.size = 1
+	for _, kid := range t.kids {
+		t.size = min(t.size+kid.size, maxInlineSize+1)
+		t.hit = t.hit || kid.hit && t.ref == nil
+	}
+	if t.ref != nil {
+		t.size, t.hit = t.ref.size, t.hit || t.ref.hit
+	}
+	r.see(t.value)
+}
+
+// see notes the types that come up in a run, for mayBeTarget.
+func (r *run) see(v value) {
+	if r.owner == nil || v.def == nil || v.live || v.sort == module || r.sawOwner || r.mode == inference {
+		return
+	}
+	r.sawOwner = r.isOfOwner(v)
+	if !r.sawOwner && !r.sawRival && v.def.node.Is(ir.Class) {
+		r.sawRival = r.classMember(v.def, r.target.Name, use{}) != nil
+	}
+}
+
+func (r *run) name(t *term, how use) {
+	b := r.lookup(t.scope, t.node, how)
+	if b == nil {
+		t.value = r.unresolved(t.node.Name, value{})
+		return
+	}
+	if b.scope != nil && b.scope.class != nil && !how.called && r.fields[b.name] != nil {
+		b = r.fields[b.name]
+	}
+	r.refer(t, b)
+	if t.value.sort == function && b.scope != nil && b.scope.class != nil {
+		t.value.self = &t.scope.self
+	}
+}
+
+// refer makes a term stand for a binding, and for its value where that is certain.
+func (r *run) refer(t *term, b *binding) {
+	if assigned := r.overlay[b]; assigned != nil {
+		b = assigned
+	}
+	t.binding = b
+	bound := r.termOf(b)
+	t.value, t.hit = bound.value, bound.hit
+	b = r.throughImports(b)
+	if b.vague && (b.serial > 0 || b.changes != nil) {
+		t.value.literal = nil
+	}
+	switch {
+	case b.handle || b.ownVariable:
+	case b.node == nil && b.serial > 0, b.node.Is(ir.Assign) && b.scope.testCode && !r.isTarget(b.node):
+		bound = r.termOf(b)
+		if b.vague || bound.node == nil || bound.size > maxInlineSize {
+			t.vague = bound.value.sort != module || b.serial > 0
+		} else {
+			t.ref = bound
+		}
+	case b.node != nil && !b.scope.static && !b.node.Is(ir.Import):
+		t.vague = true
+	}
+}
+
+// throughImports returns the definition in test code that an import leads to, or
+// else the binding itself.
+func (w *Walker) throughImports(b *binding) *binding {
+	found := b
+	for range maxNesting {
+		if !found.node.Is(ir.Import) || found.node.Def.Member == "" {
+			break
+		}
+		if found.source == nil {
+			found.source = w.exported(moduleOf(found.node, found.scope), found.node.Def.Member, false)
+		}
+		if found = found.source; found == nil || found.scope == nil || !found.scope.testCode {
+			return b
+		}
+	}
+	return found
+}
+
+func (r *run) memberOf(t *term, how use) {
+	object := r.evaluate(t.node.Kid(0), t.scope)
+	t.kids = []*term{object}
+	name := t.node.Name
+	if object.value.live && r.fields[name] != nil {
+		r.refer(t, r.fields[name])
+		return
+	}
+	if field := r.readField(object, name); field != nil {
+		t.value, t.ref = field.value, field
+		return
+	}
+	found, b := r.member(object.value, name, how)
+	ownConstant := b != nil && b.node.Is(ir.Assign) && b.scope.testCode && (object.value.live || object.value.sort != instance)
+	if ownConstant {
+		r.refer(t, b)
+		return
+	}
+	t.value = found
+	t.value.literal = nil
+	switch {
+	case found.sort == function && found.def.node.Has(ir.Property):
+		if r.isTargetValue(found) {
+			r.hit(t)
+		}
+		t.value = r.result(found)
+	case name == r.target.Name && found.sort == unknown && !object.value.live && r.isUntyped(object.value):
+		r.guess(t, how)
+	}
+}
+
+// isUntyped reports whether a value may have members that the walker cannot see.
+func (r *run) isUntyped(v value) bool {
+	return v.sort == unknown || v.sort == instance && v.def != nil && v.def.scope.testCode
+}
+
+// guess decides on a member with the target's name, of an object of unknown type.
+func (r *run) guess(t *term, how use) {
+	// With only a method's signature to go by, any object may be its receiver.
+	sure := r.target.Method && r.owner == nil
+	if !sure && !r.mayBeTarget(t.scope) {
+		return
+	}
+	t.vague = !sure
+	if r.function.node.Has(ir.Property) && !how.called {
+		r.hit(t)
+		return
+	}
+	t.value = value{sort: function, def: r.function, self: &value{sort: instance, def: r.owner}}
+}
+
+// composite follows the expressions that are made of others.
+func (r *run) composite(t *term, how use) {
+	n := t.node
+	if n.Kind >= ir.Assign {
+		// A statement that stands as an expression, as Rust's do.
+		t.vague = true
+		r.maybe([]*ir.Node{n}, t.scope)
+		return
+	}
+	if !n.Is(ir.Wrap) {
+		how = use{}
+	}
+	t.kids = make([]*term, len(n.Kids))
+	for i, kid := range n.Kids {
+		t.kids[i] = r.evaluateAs(kid, t.scope, how)
+	}
+	switch n.Kind {
+	case ir.Scalar, ir.String, ir.Template, ir.Row, ir.Sequence:
+		t.value = value{sort: foreign, literal: t}
+	case ir.List, ir.Record:
+		r.collection(t)
+	case ir.Index:
+		r.index(t)
+	case ir.Operator:
+		r.operator(t)
+	case ir.Choice:
+		r.choice(t)
+	case ir.Wrap, ir.Pair:
+		r.wrap(t)
+	case ir.Not:
+		t.value = value{sort: foreign}
+		r.implicitOnEach("not", t, t.kids)
+	case ir.Spread:
+		r.implicitOnEach("for", t, t.kids)
+	default:
+		t.vague = len(n.Body) > 0
+		r.maybe(n.Body, t.scope)
+	}
+}
+
+func (r *run) collection(t *term) {
+	t.value = value{sort: foreign}
+	if declared := r.typeValue(t.node.Type, t.scope); declared.sort != unknown {
+		t.value = declared
+	}
+	t.value.literal = t
+}
+
+func (r *run) wrap(t *term) {
+	if len(t.kids) == 0 {
+		return
+	}
+	inner := t.kids[len(t.kids)-1]
+	t.value = inner.value
+	if declared := r.typeValue(t.node.Type, t.scope); declared.sort != unknown && (declared.def != nil || t.value.def == nil) {
+		declared.literal = t.value.literal
+		t.value = declared
+	}
+	// Brackets are put back where they are needed, but a bare tuple's are its own.
+	if t.node.Has(ir.Brackets) && !inner.node.Is(ir.Other) && !inner.node.Is(ir.Operator) {
+		t.ref = inner
+	}
+}
+
+func (r *run) index(t *term) {
+	if len(t.kids) == 0 {
+		return
+	}
+	object := t.kids[0]
+	if len(t.kids) == 2 {
+		if found := r.readElement(object, t.kids[1]); found != nil {
+			t.value, t.ref = found.value, found
+			return
+		}
+	}
+	t.value = r.implicit("[]", t, object)
+	if t.value.sort == unknown {
+		t.value = r.element(object.value)
+	}
+}
+
+func (r *run) operator(t *term) {
+	if len(t.kids) == 0 {
+		return
+	}
+	left, right := t.kids[0], t.kids[len(t.kids)-1]
+	t.value = r.implicit(t.node.Name, t, left)
+	if len(t.kids) == 2 && t.value.sort == unknown && !t.hit {
+		t.value = r.implicit("right "+t.node.Name, t, right)
+	}
+	switch {
+	case t.value.sort != unknown:
+	case t.node.Name == "+" && left.value.literal != nil && right.value.literal != nil:
+		t.value = value{sort: foreign, literal: t}
+	case left.value.sort == foreign && right.value.sort == foreign:
+		t.value = value{sort: foreign, parts: left.value.parts}
+	}
+}
+
+func (r *run) choice(t *term) {
+	if len(t.kids) != 3 {
+		return
+	}
+	condition, then, otherwise := t.kids[0], t.kids[1], t.kids[2]
+	if t.node.Has(ir.Infix) {
+		condition, then = then, condition
+	}
+	truth, known := r.truth(condition)
+	if known && !truth || !known && then.value.def == nil {
+		then, otherwise = otherwise, then
+	}
+	t.value = then.value
+	if !known {
+		t.value.literal = nil
+		return
+	}
+	t.ref = then
+	// The other branch did not run.
+	visit(otherwise, func(part *term) { delete(r.unshown, part) })
+}
+
+// lambda follows a function that is written in a test, as if it were called.
+// Its first parameter may be known to be of a type.
+func (r *run) lambda(t *term, first value) {
+	n := t.node
+	t.value = value{sort: function, def: &binding{name: n.Name, node: n, scope: t.scope}}
+	if r.mode == inference || t.scope.static && len(n.Body) > 0 && t.scope.class == nil {
+		return
+	}
+	inner := t.scope.child()
+	r.bindParameters(n.Def.Params, &arguments{positional: []*term{{value: first}}}, inner)
+	for _, b := range inner.names {
+		b.ownVariable = true
+	}
+	outer, doubt, hits := r.frame, r.doubt, r.hits
+	r.uncertain++
+	r.frame = &frame{depth: outer.depth + 1, uncertain: r.uncertain}
+	for _, kid := range n.Kids {
+		t.kids = append(t.kids, r.evaluate(kid, inner))
+	}
+	r.block(n.Body, inner)
+	r.uncertain--
+	r.frame, r.doubt = outer, doubt
+	t.hit = r.hits > hits
+	// Statements are written as they stand, so they can use no variable of the test.
+	t.vague = len(n.Body) > 0 && (t.hit || r.usesLocals(n, t.scope))
+}
+
+func (r *run) usesLocals(n *ir.Node, s *scope) bool {
+	own := boundNames(n)
+	for inner := range n.Walk() {
+		if inner.Is(ir.Self) {
+			return true
+		}
+		if inner.Is(ir.Name) && !own[inner.Name] {
+			if b := r.lookup(s, inner, use{}); b != nil && (b.serial > 0 || b.scope != nil && !b.scope.static) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (r *run) comprehension(t *term) {
+	inner := t.scope.child()
+	sources := map[*ir.Node]*term{}
+	for _, clause := range t.node.Body {
+		source := r.evaluate(clause.Kid(1), inner)
+		r.implicit("for", t, source)
+		sources[clause.Kid(1)] = source
+		r.bind(clause.Kid(0), &term{value: r.element(source.value)}, inner, true)
+		for _, b := range inner.names {
+			b.ownVariable = true
+		}
+	}
+	for _, kid := range t.node.Kids {
+		evaluated := sources[kid]
+		if evaluated == nil {
+			evaluated = r.evaluate(kid, inner)
+			// A call that was made once would be made for each element.
+			visit(evaluated, func(part *term) { t.vague = t.vague || part.ref != nil && holdsCall(part.ref) })
+		}
+		t.kids = append(t.kids, evaluated)
+	}
+	if len(t.kids) > 0 {
+		t.value = value{sort: foreign, parts: []value{{sort: t.kids[0].value.sort, def: t.kids[0].value.def}}}
+	}
+}
+
+// implicit follows syntax that calls a method of an operand, and returns its result.
+func (r *run) implicit(key string, t, operand *term) value {
+	if operand.value.sort != instance || operand.value.def == nil {
+		return value{}
+	}
+	for _, name := range r.dialect.Implicit[key] {
+		method, _ := r.member(operand.value, name, use{called: true})
+		if method.sort != function {
+			continue
+		}
+		if r.isTargetValue(method) {
+			r.hit(t)
+		}
+		return r.result(method)
+	}
+	return value{}
+}
+
+// implicitOnEach is implicit for each operand, where only a call of the target matters.
+func (r *run) implicitOnEach(key string, t *term, operands []*term) {
+	if slices.Contains(r.dialect.Implicit[key], r.target.Name) {
+		for _, operand := range operands {
+			r.implicit(key, t, operand)
+		}
+	}
+}

@@ -1,0 +1,176 @@
+package walk
+
+import (
+	"slices"
+
+	"exemplar/internal/suite/ir"
+	"exemplar/internal/testcase"
+)
+
+// minFreeCases is how many short cases make it worth taking them out of a test
+// that is otherwise kept whole.
+const minFreeCases = 3
+
+// outcome is what a run found for one row, or outside all of its loops.
+type outcome struct {
+	// rows are those that it is for, outermost first, and name is the runner's for them.
+	rows     []row
+	name     string
+	children []*outcome
+	// dependent is true if it makes no sense without the other rounds of its loop.
+	dependent bool
+	skip      string
+
+	// hits are the calls of the target, and related is true if it checks their results.
+	hits    []*term
+	related bool
+	cases   []shortCase
+	// unreduced is true if it says something of the target that is in no short case.
+	unreduced bool
+}
+
+// shortCase is a reduced assertion.
+type shortCase struct {
+	testcase.Example
+	// statement is the one of the test that gave it, and subtest the name of the
+	// subtest around that.
+	statement *ir.Node
+	subtest   string
+	// free is true if the statement needs nothing else of the test.
+	free bool
+	// named are the parts of it that need set-up.
+	named []*term
+}
+
+func (o *outcome) callsTarget() bool {
+	return len(o.hits) > 0 || o.related || slices.ContainsFunc(o.children, (*outcome).callsTarget)
+}
+
+// assert follows an assertion, and reduces it if it is about the target and certain.
+func (r *run) assert(n *ir.Node, s *scope) {
+	t := &term{node: n, scope: s}
+	for _, kid := range n.Kids {
+		t.kids = append(t.kids, r.evaluateAs(kid, s, use{dropped: len(n.Kids) == 1}))
+	}
+	r.finish(t)
+	r.checks++
+	if r.mode != testing || len(t.kids) == 1 && t.kids[0].followed {
+		return
+	}
+	o := r.outcome
+	if !t.hit && r.target.Name != "" {
+		r.assertOther(t)
+		return
+	}
+	o.related = true
+	w := r.newWriter()
+	w.certain = !r.doubt && r.uncertain == 0 && !r.frame.leftEarly
+	if w.certain {
+		w.write(t, nil)
+	}
+	var example testcase.Example
+	if w.certain {
+		example, w.certain = r.reduce(w.text.String())
+	}
+	if !w.certain {
+		o.unreduced = true
+		return
+	}
+	for part := range w.written {
+		delete(r.unshown, part)
+	}
+	free := !w.usesLocals && r.statement == n
+	o.cases = append(o.cases, shortCase{example, r.statement, r.subtestName, free, w.named})
+}
+
+// assertOther follows an assertion in which the target is not called. It is still
+// about the target if it looks at something that a call of it may have changed.
+func (r *run) assertOther(t *term) {
+	called := len(r.outcome.hits) > 0
+	visit(t, func(part *term) {
+		if !part.hit {
+			delete(r.unshown, part)
+		}
+		changed := slices.ContainsFunc(r.users[part], func(call *term) bool { return call.hit })
+		if changed || called && (part.vague || r.doubt) {
+			r.outcome.unreduced, r.outcome.related = true, true
+		}
+	})
+}
+
+// failed reports whether an outcome's short cases do not say all that it does.
+func (r *run) failed(o *outcome) bool {
+	return o.unreduced || slices.ContainsFunc(o.hits, func(hit *term) bool { return r.unshown[hit] }) || r.unsound(o) ||
+		slices.ContainsFunc(o.children, func(child *outcome) bool { return child.dependent && child.skip == "" && r.failsAnywhere(child) })
+}
+
+func (r *run) failsAnywhere(o *outcome) bool {
+	return r.failed(o) || slices.ContainsFunc(o.children, func(child *outcome) bool { return !child.dependent && r.failsAnywhere(child) })
+}
+
+// unsound reports whether an outcome's short cases may be false on their own: they
+// follow a call that none shows, or they differ on one input, so there is state.
+func (r *run) unsound(o *outcome) bool {
+	if len(o.cases) == 0 {
+		return false
+	}
+	if r.hidesCalls {
+		return true
+	}
+	results := make(map[string]string, len(o.cases))
+	for _, c := range o.cases {
+		if result, seen := results[c.Input]; seen && c.Input != "" && result != c.Output+c.Raises {
+			return true
+		}
+		results[c.Input] = c.Output + c.Raises
+	}
+	return false
+}
+
+// finishRun notes whether the run made a call that no assertion accounts for.
+func (r *run) finishRun() {
+	for t := range r.unshown {
+		r.hidesCalls = r.hidesCalls || !t.hit
+	}
+}
+
+// settle turns an outcome into cases, and reports whether one of them is whole.
+func (r *run) settle(t *test, o *outcome) bool {
+	if !o.callsTarget() {
+		return false
+	}
+	if o.skip != "" {
+		r.skip(t.scope.file.path, r.origin(t, o).Line, o.skip)
+		return false
+	}
+	failed := r.failed(o)
+	if !failed {
+		r.emitShort(t, o, o.cases)
+	}
+	shownByRows := false
+	for _, child := range o.children {
+		if !failed || !child.dependent {
+			shownByRows = r.settle(t, child) || shownByRows
+		}
+	}
+	if failed && !shownByRows {
+		r.emitWhole(t, o)
+	}
+	return failed || shownByRows
+}
+
+// freeCases returns the short cases that can be taken out of a whole test.
+func (r *run) freeCases(t *test, o *outcome) []shortCase {
+	if len(o.rows) > 0 || r.unsound(o) {
+		return nil
+	}
+	topLevel := map[*ir.Node]bool{}
+	for _, statement := range t.node.Body {
+		topLevel[statement] = true
+	}
+	free := slices.DeleteFunc(slices.Clone(o.cases), func(c shortCase) bool { return !c.free || !topLevel[c.statement] })
+	if len(free) < minFreeCases {
+		return nil
+	}
+	return free
+}
