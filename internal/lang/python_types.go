@@ -1,6 +1,9 @@
 package lang
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // pythonType reads an annotation. One that it does not know takes any value.
 func (l *Language) pythonType(src string) valueType {
@@ -17,7 +20,7 @@ func (l *Language) pythonType(src string) valueType {
 	for _, argument := range l.Lex(arguments).Items() {
 		parts = append(parts, l.pythonType(argument.String()))
 	}
-	padded := append(parts[:len(parts):len(parts)], anyValue, anyValue)
+	padded := slices.Concat(parts, []valueType{anyValue, anyValue})
 	switch name = lastName(name); strings.ToLower(name) {
 	case "none":
 		return onlyNull

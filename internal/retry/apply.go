@@ -90,7 +90,7 @@ func failureNotes(strays []stray) []string {
 			others = append(others, note)
 		}
 	}
-	notes := append(firsts, others...)
+	notes := slices.Concat(firsts, others)
 	return notes[:min(len(notes), maxNotes)]
 }
 
