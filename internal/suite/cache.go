@@ -60,7 +60,7 @@ func (c *cache) resultKey(tenant string, files []File, query Query) (digest, boo
 	}
 	texts := []string{"result", tenant, query.Source, query.Function, query.Signature, query.Language}
 	for _, file := range files {
-		texts = append(texts, file.Path, strconv.FormatBool(file.Named), file.Text)
+		texts = append(texts, file.Path, strconv.FormatBool(file.Named), strconv.FormatBool(file.Context), file.Text)
 	}
 	return c.key(texts...), true
 }

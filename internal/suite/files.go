@@ -65,7 +65,7 @@ func (r *Reader) newFileSet(ctx context.Context, tenant string, files []File) (*
 			if same.Read == nil && e.Read == nil && same.Text != e.Text {
 				return nil, &FileError{file.Path, errors.New("it is given twice, with different content")}
 			}
-			same.Named = same.Named || e.Named
+			same.Named, same.Context = same.Named || e.Named, same.Context && e.Context
 			continue
 		}
 		set.entries, set.byPath[e.path] = append(set.entries, e), e

@@ -26,7 +26,7 @@ func (re *reading) search(ctx context.Context) []string {
 	mentions := func(e *entry) bool { return re.target.Name == "" || hasAnyWord(e.text(), names) }
 	found := filter(ctx, re.files.entries, func(e *entry) bool {
 		switch {
-		case e.role == ir.Foreign || e.role == ir.Source && !e.Named && len(dialect.InlineMarks) == 0:
+		case e.role == ir.Foreign || e.role == ir.Source && !e.Named && (e.Context && e.path != re.files.source || len(dialect.InlineMarks) == 0):
 			return false
 		case e.role == ir.Source && !e.Named && !slices.ContainsFunc(dialect.InlineMarks, func(mark string) bool { return strings.Contains(e.text(), mark) }):
 			return false
@@ -54,7 +54,7 @@ func (re *reading) search(ctx context.Context) []string {
 	for _, e := range re.files.entries {
 		if chosen[e] && e.path == re.files.source {
 			paths = slices.Insert(paths, 0, e.path)
-		} else if chosen[e] {
+		} else if chosen[e] && !e.Context {
 			paths = append(paths, e.path)
 		}
 	}

@@ -30,6 +30,9 @@ type File struct {
 	// Named is true if the user gave this very file. It is then read for cases
 	// whatever its name, and may be a table.
 	Named bool
+	// Context is true for a file that may be imported or give fixtures, but whose own
+	// tests are not wanted.
+	Context bool
 }
 
 // Query says whose cases are wanted. With no Function and no Signature, every test

@@ -83,6 +83,8 @@ type Dialect struct {
 	// Operator's Name, the same after "right " for its right operand, "[]", "[]=",
 	// "()", "for", or the name of a function that calls the method on its arguments.
 	Implicit map[string][]string
+	// GetMember names the function that reads a member by its name as a string.
+	GetMember string
 	// Pure names functions and methods that change neither receiver nor arguments.
 	Pure []string
 	// Harmless gives the paths of calls that may be left out of a test, such as

@@ -13,6 +13,8 @@ type File struct {
 	Body []*Node
 	// Doctests are the examples in its documentation.
 	Doctests []Doctest
+	// Damaged holds the tests that are not in Body because of their syntax errors.
+	Damaged []*syntax.Node
 
 	comments   []*syntax.Node
 	lineStarts []int
@@ -41,7 +43,7 @@ type Doctest struct {
 
 // NewFile returns the file for a text, its tree and its lowered statements.
 func NewFile(text string, tree *syntax.Tree, body []*Node) *File {
-	file := &File{Text: text, Body: body, comments: tree.Comments, lineStarts: []int{0}}
+	file := &File{Text: text, Body: body, Damaged: tree.Damaged, comments: tree.Comments, lineStarts: []int{0}}
 	offset := 0
 	for line := range strings.Lines(text) {
 		offset += len(line)

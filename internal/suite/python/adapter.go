@@ -25,7 +25,7 @@ func (Adapter) Dialect() *ir.Dialect {
 		InlineMarks: []string{">>>", "def test"},
 		Separator:   ".", Wildcard: "import *", Fixtures: conftest, Standard: isStandard,
 		FunctionScoped: true,
-		Implicit:       specialMethods(),
+		Implicit:       specialMethods(), GetMember: "getattr",
 		Pure: strings.Fields(`len isinstance issubclass type str repr bool int float abs round hash id print format approx
 			hasattr getattr items keys values get copy deepcopy count index startswith endswith lower upper strip split encode decode`),
 		Harmless: strings.Fields(`print pprint pprint.pprint logging.info logging.debug pytest.importorskip

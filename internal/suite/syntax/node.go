@@ -7,6 +7,7 @@ package syntax
 
 import (
 	"iter"
+	"sort"
 	"strings"
 )
 
@@ -18,6 +19,8 @@ type Tree struct {
 	Root *Node
 	// Comments are in source order. They are not among any node's children.
 	Comments []*Node
+	// Damaged holds the tests that were left out of the tree for their syntax errors.
+	Damaged []*Node
 }
 
 // Node is a piece of syntax. The methods of a nil Node return zero values, so
@@ -77,6 +80,15 @@ func (n *Node) Child(index int) *Node {
 		return nil
 	}
 	return children[index]
+}
+
+// childAt returns the child that holds an offset, or nil.
+func (n *Node) childAt(offset int) *Node {
+	child := n.Child(sort.Search(len(n.Children), func(i int) bool { return n.Children[i].End() > offset }))
+	if child == nil || child.Start > offset {
+		return nil
+	}
+	return child
 }
 
 // Field returns the first child with a role, or nil.

@@ -74,12 +74,17 @@ func (p *Parser) Parse(ctx context.Context, grammar Grammar, text string) (*Tree
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	if grammar == Go {
-		return parseGo(text)
-	}
 	ctx, cancel := context.WithTimeoutCause(ctx, baseTime+time.Duration(len(text))*timePerByte, ErrTooSlow)
 	defer cancel()
-	return p.grammars[grammar]().parse(ctx, text)
+	parse := parseGo
+	if grammar != Go {
+		parse = func(text string) (*Tree, error) { return p.grammars[grammar]().parse(ctx, text) }
+	}
+	tree, err := parse(text)
+	if err != nil || !tree.Root.Broken {
+		return tree, err
+	}
+	return mend(tree, text, parse)
 }
 
 // maxIndentWidths keeps the state of Python's scanner, which has two bytes for

@@ -20,6 +20,7 @@ func (r *run) assign(n *ir.Node, s *scope) {
 		return
 	}
 	old := r.evaluate(n.Kid(0), s)
+	r.implicit(n.Name, old, old)
 	r.change(old)
 	updated := &term{value: value{sort: old.value.sort, def: old.value.def, parts: old.value.parts}, hit: old.hit || assigned.hit}
 	if n.Kid(0).Is(ir.Name) {

@@ -119,6 +119,8 @@ func (r *run) callUnknown(t *term, called value, receiver *term) {
 		subject = args[0]
 	}
 	switch {
+	case name == r.dialect.GetMember && name != "" && len(args) > 1:
+		r.memberByText(t, args[0], args[1])
 	case subject != nil && slices.Contains(r.dialect.Same, name):
 		t.value = value{sort: subject.value.sort, def: subject.value.def, parts: subject.value.parts}
 		if element := r.element(subject.value); element.sort != unknown {
@@ -132,6 +134,25 @@ func (r *run) callUnknown(t *term, called value, receiver *term) {
 	case called.sort == foreign && !slices.ContainsFunc(t.kids, mayHoldProjectValue) && (receiver == nil || !mayHoldProjectValue(receiver)):
 		t.value = value{sort: foreign}
 	}
+}
+
+// memberByText follows the reading of a member whose name is a string, and reports
+// whether it is a function of the project.
+func (r *run) memberByText(t, object, name *term) bool {
+	text, known := plainText(name)
+	if !known || object.value.def == nil && object.value.sort != module {
+		return false
+	}
+	r.branched = true
+	found, _ := r.member(object.value, text, use{called: true})
+	if found.sort != function {
+		return false
+	}
+	t.value, t.vague = found, true
+	if r.isTargetValue(found) && found.def.node.Has(ir.Property) {
+		r.hit(t)
+	}
+	return true
 }
 
 func mayHoldProjectValue(t *term) bool {
@@ -180,7 +201,10 @@ func (r *run) pass(t, receiver *term) {
 	if receiver != nil {
 		r.use(receiver, t)
 	}
-	if t.hit || !changesState.MatchString(name) {
+	if called := t.kids[0].value; called.sort == function && r.keepsState(called.def) {
+		r.pendingDoubt = true
+	}
+	if t.hit || !changesState.MatchString(name) || t.kids[0].value.sort == function && t.kids[0].value.self == nil && len(t.kids[0].value.def.node.Body) > 0 {
 		return
 	}
 	if receiver == nil {
@@ -188,6 +212,31 @@ func (r *run) pass(t, receiver *term) {
 	} else if receiver.ref == nil && receiver.node.Path() != "" {
 		r.pendingDoubt = true
 	}
+}
+
+// keepsState reports whether a function's body changes a variable of its module.
+func (w *Walker) keepsState(f *binding) bool {
+	keeps, known := w.stateful[f.node]
+	if known || !f.node.Is(ir.Func) {
+		return keeps
+	}
+	own := boundNames(f.node)
+	for n := range f.node.Walk() {
+		changed := n.Kid(0)
+		switch {
+		case n.Is(ir.Assign) && !n.Has(ir.Declares) || n.Is(ir.Assign) && (changed.Is(ir.Member) || changed.Is(ir.Index)):
+		case n.Is(ir.Call) && changed.Is(ir.Member) && changesState.MatchString(changed.Name):
+		default:
+			continue
+		}
+		root := changed.Root()
+		if root.Is(ir.Name) && !own[root.Name] && !strings.Contains(strings.ToLower(root.Name), "cache") {
+			b := f.scope.names[root.Name]
+			keeps = keeps || b != nil && b.node.Is(ir.Assign) && f.scope.class == nil || b == nil && n.Has(ir.Updates) && w.dialect.FunctionScoped
+		}
+	}
+	put(&w.stateful, f.node, keeps)
+	return keeps
 }
 
 // isAssertion reports whether a call is part of an assertion library's chain.

@@ -50,8 +50,11 @@ func (r *run) emitShort(t *test, o *outcome, cases []shortCase) {
 	for _, c := range cases {
 		e := c.Example
 		e.Origin = r.origin(t, o)
+		line, endLine := t.scope.file.line(c.statement.Start), t.scope.file.line(c.statement.End-1)
 		if len(o.rows) == 0 || e.Origin.Kind == testcase.Doctest {
-			e.Origin.Line, e.Origin.EndLine = t.scope.file.line(c.statement.Start), t.scope.file.line(c.statement.End-1)
+			e.Origin.Line, e.Origin.EndLine = line, endLine
+		} else {
+			e.Origin.CheckLine, e.Origin.CheckEndLine = line, endLine
 		}
 		if e.Origin.Kind == testcase.Test {
 			e.Origin.Kind = testcase.Assertion

@@ -251,6 +251,9 @@ func (r *run) index(t *term) {
 			t.value, t.ref = found.value, found
 			return
 		}
+		if r.dialect.GetMember == "" && r.dialect.Separator == "" && r.memberByText(t, object, t.kids[1]) {
+			return
+		}
 	}
 	t.value = r.implicit("[]", t, object)
 	if t.value.sort == unknown {

@@ -404,6 +404,11 @@ func plainText(t *term) (string, bool) {
 	if literal.node.Has(ir.Plain) {
 		return literal.node.Name, true
 	}
+	if literal.node.Is(ir.Operator) && len(literal.kids) == 2 && literal.kids[0].value.literal.node.Is(ir.String) {
+		left, leftKnown := plainText(literal.kids[0])
+		right, rightKnown := plainText(literal.kids[1])
+		return left + right, leftKnown && rightKnown
+	}
 	if !literal.node.Is(ir.Template) || len(literal.node.Texts) != len(literal.kids)+1 {
 		return "", false
 	}

@@ -58,7 +58,12 @@ func (w *Walker) readFile(top *scope) {
 	around.setUps = append(around.setUps, top.setUps...)
 	hasTests := slices.ContainsFunc(top.file.Body, holdsTests)
 	w.readBody(top.file.Body, around)
-	w.readLooseStatements(top, hasTests)
+	w.readLooseStatements(top, hasTests || len(top.file.Damaged) > 0)
+	for _, damaged := range top.file.Damaged {
+		if w.target.Name == "" || HasWord(damaged.Text, w.target.Name) {
+			w.skip(top.file.path, top.file.line(damaged.Start), "has a syntax error")
+		}
+	}
 	for i := range top.file.Doctests {
 		w.readDoctest(&top.file.Doctests[i], top)
 	}

@@ -100,6 +100,10 @@ func (w *Walker) evaluateVariable(b *binding) {
 	if bound := into.names[b.name]; bound != nil {
 		b.term = bound.term
 	}
+	if b.name == w.target.Name && b.term.node.Is(ir.Call) && len(b.term.kids) > 1 && w.isTargetValue(b.term.kids[1].value) {
+		// It is the target under a decorator, as in f = deprecated(core.f).
+		b.term = &term{value: b.term.kids[1].value}
+	}
 	// Other tests may have changed an object that they share, unless it is a constant.
 	shared := !isConstant(b.name) && (holdsCall(b.term) || b.term.value.literal != nil && b.term.size == 1 && isMutable(b.term))
 	b.vague = b.vague || shared || r.doubt
