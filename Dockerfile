@@ -6,8 +6,9 @@ COPY . ./
 ARG TARGETOS
 ARG TARGETARCH
 ARG VERSION=dev
-RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH \
-    go build -trimpath -ldflags "-s -w -X main.version=$VERSION" -o image/exemplar ./cmd/exemplar
+RUN [ "$TARGETARCH" = "$(go env GOHOSTARCH)" ] \
+    || { apt-get update && apt-get install -y --no-install-recommends "crossbuild-essential-$TARGETARCH"; }
+RUN deploy/build.sh image/exemplar "$VERSION" "$TARGETOS/$TARGETARCH"
 RUN install -D -m 644 /etc/ssl/certs/ca-certificates.crt image/etc/ssl/certs/ca-certificates.crt \
     && mkdir -p writable/data writable/cache writable/tmp
 

@@ -13,7 +13,8 @@ run: build
 	bin/exemplar serve
 
 build:
-	CGO_ENABLED=0 go build -o bin/exemplar ./cmd/exemplar
+	.ci/need cc:build-essential
+	deploy/build.sh bin/exemplar '' $$(go env GOOS)/$$(go env GOARCH)
 
 # On real Postgres, the real model, the real sandbox and a real browser.
 test:

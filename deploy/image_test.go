@@ -37,7 +37,8 @@ func build(t *testing.T) image {
 	entries, err := os.ReadDir(src)
 	require.NoError(t, err)
 	for _, e := range entries {
-		if !slices.Contains(strings.Fields(string(ignore)), "!"+e.Name()) {
+		letIn := func(line string) bool { return line == "!"+e.Name() || strings.HasPrefix(line, "!"+e.Name()+"/") }
+		if !slices.ContainsFunc(strings.Fields(string(ignore)), letIn) {
 			require.NoError(t, os.RemoveAll(filepath.Join(src, e.Name())))
 		}
 	}

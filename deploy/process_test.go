@@ -144,7 +144,7 @@ func clone(t *testing.T) string {
 func install(t *testing.T) string {
 	t.Helper()
 	checkout, bin := clone(t), t.TempDir()
-	run(t, checkout, []string{"GOBIN=" + bin, "CGO_ENABLED=0"}, "go", "install", "-trimpath", "./cmd/exemplar")
+	run(t, checkout, []string{"GOBIN=" + bin}, "go", "install", "-trimpath", "./cmd/exemplar")
 	require.NoError(t, os.RemoveAll(checkout))
 	return filepath.Join(bin, "exemplar")
 }

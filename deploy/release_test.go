@@ -3,6 +3,7 @@
 package deploy_test
 
 import (
+	"debug/elf"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -23,6 +24,12 @@ func TestArchiveRunsTheMainJob(t *testing.T) {
 	binary := filepath.Join(dist, name, "exemplar")
 	assert.FileExists(t, filepath.Join(dist, name, "LICENSE"))
 	assert.Equal(t, "exemplar v0.0.1\n", run(t, dist, nil, binary, "--version"))
+	if runtime.GOOS == "linux" {
+		file, err := elf.Open(binary)
+		require.NoError(t, err)
+		defer file.Close()
+		assert.Nil(t, file.Section(".interp"), "the binary must be static")
+	}
 	runsAlone(t, binary)
 }
 
