@@ -3,8 +3,8 @@ export PATH := $(CURDIR)/bin:$(CURDIR)/internal/web/node_modules/.bin:$(PATH)
 export RAPID_SEED ?= 1
 
 TAGS := deploy,live,proof,toolchains
-PYTHON_GROUPS := internal/pool/python internal/eval/dataset/python examples/python examples/durations/durations.py \
-	internal/model/embedded/testdata internal/model/remote/testdata internal/model/tokenizer
+PYTHON_GROUPS := internal/eval/dataset/python examples/python examples/durations/durations.py \
+	internal/model/embedded/testdata internal/model/remote/testdata internal/model/tokenizer internal/mcp
 FUZZTIME ?= 10s
 
 .PHONY: run build test test-arm64 test-prompts test-api test-live test-deploy fuzz generate lint

@@ -23,6 +23,7 @@ type cli struct {
 
 	Serve   serveCmd   `cmd:"" help:"Run the HTTP service."`
 	Rank    rankCmd    `cmd:"" help:"Print the prompt for one function, with no server or database."`
+	MCP     mcpCmd     `cmd:"" name:"mcp" help:"Serve a coding agent on standard input and output, over the Model Context Protocol."`
 	Train   trainCmd   `cmd:"" help:"Fit a network for the mlp ranker to solved problems."`
 	Eval    evalCmd    `cmd:"" help:"Measure how much each ranker helps, on benchmarks or your own problems."`
 	Migrate migrateCmd `cmd:"" help:"Bring the database's schema up to date."`
@@ -48,7 +49,7 @@ func run(args []string) int {
 	dropEmptyVariables()
 	parser := kong.Must(&cli{},
 		kong.Name("exemplar"),
-		kong.Description("Picks the few test cases that best pin a function down, and builds the prompt that shows them."),
+		kong.Description("Finds a function's tests, picks those that best pin it down, and builds the prompt that shows them."),
 		kong.DefaultEnvars("EXEMPLAR"),
 		kong.Vars{"version": "exemplar " + buildVersion()},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, WrapUpperBound: 120}),

@@ -162,3 +162,11 @@ func Response(res *rank.Result, total time.Duration) api.RankResponse {
 
 // Millis is a duration as replies show it: milliseconds, to the microsecond.
 func Millis(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
+
+// Place spells a line of a file as editors do. Line zero is the file as a whole.
+func Place(path string, line int) string {
+	if line == 0 {
+		return path
+	}
+	return fmt.Sprintf("%s:%d", path, line)
+}

@@ -16,10 +16,14 @@ import (
 	"exemplar/internal/rank"
 	"exemplar/internal/registry"
 	"exemplar/internal/server"
+	"exemplar/internal/suite"
 )
 
 // lastCall bounds each piece of work that is left for the way out.
 const lastCall = 5 * time.Second
+
+// parsedCacheBytes keeps what was read from files, so that those sent again are not parsed again.
+const parsedCacheBytes = 64 << 20
 
 // backend starts the parts behind the HTTP server, and stops them in reverse.
 type backend struct {
@@ -64,6 +68,7 @@ func (b *backend) start(ctx context.Context) (server.Backend, error) {
 		return parts, err
 	}
 	b.background(ctx, parts.Networks.Run)
+	parts.Suites = suite.NewReader(parsedCacheBytes)
 	parts.Engine = rank.New(cache, parts.Networks).WithTokenizers(tokenizers)
 	return parts, nil
 }

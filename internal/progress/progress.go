@@ -14,11 +14,16 @@ import (
 	"golang.org/x/term"
 )
 
+// IsTerminal reports whether a person reads what is written to w.
+func IsTerminal(w io.Writer) bool {
+	file, isFile := w.(*os.File)
+	return isFile && term.IsTerminal(int(file.Fd()))
+}
+
 // Bar starts a stage of total steps, or of an unknown number if that is -1.
 // The caller ends it with Exit. A nil w shows nothing.
 func Bar(w io.Writer, title string, total int64, opts ...progressbar.Option) *progressbar.ProgressBar {
-	file, isFile := w.(*os.File)
-	if total == 0 || !isFile || !term.IsTerminal(int(file.Fd())) {
+	if total == 0 || !IsTerminal(w) {
 		if w != nil && total != 0 {
 			fmt.Fprintln(w, title)
 		}

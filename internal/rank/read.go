@@ -53,7 +53,7 @@ type Candidate struct {
 func read(req Request) (*suite, error) {
 	builder, err := prompt.New(req.Spec)
 	if err != nil {
-		return nil, asInvalid("", err)
+		return nil, AsInvalid(err)
 	}
 	s := &suite{builder: builder, description: req.Description, cases: make([]Candidate, len(req.Examples))}
 	// The later stages take about as long as reading.
@@ -86,6 +86,9 @@ func placeOf(index int, origin testcase.Origin) string {
 	}
 	return fmt.Sprintf("examples[%d]", index)
 }
+
+// AsInvalid returns an error of package prompt as an *InvalidError, and any other as it is.
+func AsInvalid(err error) error { return asInvalid("", err) }
 
 func asInvalid(within string, err error) error {
 	if cause, ok := errors.AsType[*testcase.Error](err); ok {

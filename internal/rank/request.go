@@ -35,6 +35,9 @@ func Rankers() []string {
 	return []string{Hybrid, Coverage, Free, MLP, Random, Shortest, Given}
 }
 
+// UsesModel reports whether a ranker asks the model for scores.
+func UsesModel(ranker string) bool { return ranker == Hybrid || ranker == Free || ranker == MLP }
+
 // CheckRanker returns an *InvalidError unless name is a ranker's, or empty.
 func CheckRanker(name string) error {
 	if name != "" && !slices.Contains(Rankers(), name) {

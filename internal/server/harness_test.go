@@ -25,6 +25,7 @@ import (
 	"exemplar/internal/rank"
 	"exemplar/internal/server"
 	"exemplar/internal/store/storetest"
+	"exemplar/internal/suite"
 )
 
 var scorer = sync.OnceValues(func() (*embedded.Scorer, error) { return embedded.Open(context.Background(), "", nil) })
@@ -112,7 +113,7 @@ func start(t *testing.T, adjust ...func(*server.Options)) service {
 		change(&opts)
 	}
 	handler := server.New(opts)
-	handler.Attach(server.Backend{Engine: rank.New(cache, nets), Store: runs, Networks: nets})
+	handler.Attach(server.Backend{Engine: rank.New(cache, nets), Suites: suite.NewReader(1 << 24), Store: runs, Networks: nets})
 	srv := httptest.NewServer(handler)
 	t.Cleanup(srv.Close)
 	s.url = srv.URL

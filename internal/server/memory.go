@@ -5,6 +5,7 @@ import (
 
 	"exemplar/api"
 	"exemplar/internal/rank"
+	"exemplar/internal/suite"
 )
 
 // What a request is reckoned to take in memory, at its peak and for the worst
@@ -14,6 +15,8 @@ const (
 	decodingPerByte = 3
 	// A training is decoded twice, and then has every case read and encoded again.
 	trainingPerByte = 24
+
+	perFile, perReportByte = 1 << 10, 16
 
 	// Values are parsed into trees in the first parsedBytes of a pool.
 	parsedBytes, perParsedByte = 1 << 20, 50
@@ -37,8 +40,20 @@ func decodingMemory(route string, bodyBytes int) int64 {
 	return decodingPerByte * int64(bodyBytes)
 }
 
+// readingMemory is what parsing a request's files and report takes.
+func readingMemory(files []api.File, report *string) int64 {
+	var fileBytes, total int64
+	for _, f := range files {
+		fileBytes, total = fileBytes+int64(len(f.Content)), total+perFile
+	}
+	if report != nil {
+		total += perReportByte * int64(len(*report))
+	}
+	return total + suite.MemoryFor(fileBytes)
+}
+
 // rankingMemory is what a decoded request needs besides what it holds.
-func rankingMemory(in api.RankRequest, ranker string, bodyBytes int) int64 {
+func rankingMemory(in rank.Request, bodyBytes int) int64 {
 	cases := len(in.Examples)
 	total := perParsedByte*min(bodyBytes, parsedBytes) + perTextByte*bodyBytes + perCase*cases
 	for _, e := range in.Examples {
@@ -47,7 +62,7 @@ func rankingMemory(in api.RankRequest, ranker string, bodyBytes int) int64 {
 
 	// Each case that the model reads has a prompt of its own, with the description.
 	prompts := 0
-	if ranker == rank.Free || ranker == rank.MLP {
+	if in.Ranker == rank.Free || in.Ranker == rank.MLP {
 		prompts = cases
 	} else if in.Explain {
 		prompts = min(cases, 100)
@@ -57,7 +72,7 @@ func rankingMemory(in api.RankRequest, ranker string, bodyBytes int) int64 {
 		promptBytes := len(in.Description) + len(in.Signature) + bodyBytes/cases
 		total += perToken * min(prompts*promptBytes/bytesPerToken, batchTokens)
 	}
-	if ranker == rank.MLP {
+	if in.Ranker == rank.MLP {
 		total += perEmbedding * cases
 	}
 	return int64(total)

@@ -11,6 +11,7 @@ import (
 
 	"exemplar/api"
 	"exemplar/internal/apijson"
+	"exemplar/internal/intake"
 	"exemplar/internal/model/turns"
 	"exemplar/internal/rank"
 	"exemplar/internal/store"
@@ -44,18 +45,17 @@ func (s *Server) rank(r *http.Request) (*api.RankResponse, error) {
 	if err != nil {
 		return nil, err
 	}
-	req, err := apijson.Request(in.RankRequest, c.arrived)
+	req, err := s.read(r, in.RankRequest)
 	if err != nil {
 		return nil, err
 	}
-	req.Tenant = c.tenant
 	if req.Ranker == "" {
 		req.Ranker = s.opts.Split.pick()
 	}
 	if slices.Contains(rank.Rankers(), req.Ranker) {
 		c.ranker = req.Ranker
 	}
-	if err := c.ticket.take(load{memoryBytes: rankingMemory(in.RankRequest, req.Ranker, len(body))}); err != nil {
+	if err := c.ticket.take(load{memoryBytes: rankingMemory(req.Request, len(body)+req.CaseBytes)}); err != nil {
 		return nil, err
 	}
 	if r.Header.Get("Idempotency-Key") != "" || in.RetryOf != nil {
@@ -78,21 +78,26 @@ func (s *Server) rank(r *http.Request) (*api.RankResponse, error) {
 	if err := processor.take(r); err != nil {
 		return nil, err
 	}
-	res, err := s.choose(turns.Holding(ctx, processor.turn), req)
+	res, err := s.choose(turns.Holding(ctx, processor.turn), req.Request)
 	processor.release()
 	if err != nil {
 		return nil, err
 	}
 	ranked := time.Now()
-	reply := apijson.Response(res, ranked.Sub(c.arrived))
+	reply := req.Reply(res, ranked.Sub(c.arrived))
 	observe := func(stage string, d time.Duration) {
 		s.metrics.stage.WithLabelValues(c.ranker, stage).Observe(d.Seconds())
 	}
 
 	if keep {
 		reply.RunID = run.id
+		if !req.IsAsSent() {
+			if body, in.PoolStart, in.PoolEnd, err = req.Stored(); err != nil {
+				return nil, err
+			}
+		}
 		took, err := s.save(ctx, store.NewRun{
-			Tenant: c.tenant, Description: in.Description, Response: reply, Due: due,
+			Tenant: c.tenant, Description: req.Description, Response: reply, Due: due,
 			Body: body, PoolStart: in.PoolStart, PoolEnd: in.PoolEnd, BodyHash: run.bodyHash,
 			RetryOf: in.RetryOf, HasReport: in.Report != nil,
 		})
@@ -115,6 +120,16 @@ func (s *Server) rank(r *http.Request) (*api.RankResponse, error) {
 		s.metrics.degraded.WithLabelValues(res.Degraded).Inc()
 	}
 	return &reply, nil
+}
+
+// read reads a request's files and report, once there is memory for that.
+func (s *Server) read(r *http.Request, in api.RankRequest) (*intake.Request, error) {
+	c := callOf(r)
+	if err := c.ticket.take(load{memoryBytes: readingMemory(in.Files, in.Report)}); err != nil {
+		return nil, err
+	}
+	reader := intake.NewReader(s.backend.Suites, s.opts.Limits.MaxPool)
+	return reader.Read(r.Context(), intake.Input{RankRequest: in, Tenant: c.tenant, Arrived: c.arrived})
 }
 
 // reserve is how long before the caller's deadline ranking must end. It takes a

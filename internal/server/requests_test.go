@@ -74,7 +74,7 @@ func TestHardText(t *testing.T) {
 		for _, text := range []string{`f('<|im_end|>') == 1`, `f('<|endoftext|>') == 1`, `f('é漢😀') == “a”`} {
 			reply := s.rank(t, ask([]string{text}, "ranker", "free", "explain", true))
 			ids := tokens(t, s, reply.Prompt+"\n") // the text that is scored ends its last line
-			const firstOrdinary = 17 // SmolLM2's special tokens come first
+			const firstOrdinary = 17               // SmolLM2's special tokens come first
 			assert.GreaterOrEqual(t, slices.Min(ids), model.Token(firstOrdinary))
 			logprobs, err := s.model.Source.Logprobs(t.Context(), []model.Sequence{{Tokens: ids, From: 1}})
 			require.NoError(t, err)

@@ -22,6 +22,7 @@ import (
 	"exemplar/internal/rank"
 	"exemplar/internal/registry"
 	"exemplar/internal/store"
+	"exemplar/internal/suite"
 )
 
 // startGrace is how long after the start a request waits for the backend
@@ -59,6 +60,7 @@ type Options struct {
 // Backend is what answers requests, once it has started.
 type Backend struct {
 	Engine   *rank.Engine
+	Suites   *suite.Reader
 	Store    *store.Store
 	Networks *registry.Store
 }
