@@ -7,6 +7,7 @@ import (
 	"exemplar/internal/lang"
 	"exemplar/internal/suite/ir"
 	"exemplar/internal/suite/python"
+	"exemplar/internal/suite/script"
 )
 
 // adapterFor returns the adapter of a language, or nil.
@@ -14,6 +15,8 @@ func adapterFor(language string) ir.Adapter {
 	switch language {
 	case lang.Python:
 		return python.Adapter{}
+	case lang.JavaScript, lang.TypeScript:
+		return script.Adapter{}
 
 	default:
 		return nil

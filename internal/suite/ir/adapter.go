@@ -96,6 +96,9 @@ type Dialect struct {
 	// Element names functions and methods that return an element of a collection.
 	Element []string
 
+	// Absent, if set, is the value of a field, an element or an argument that is not given.
+	Absent string
+
 	// Elision stands in a table for its rows, when those are shown one at a time.
 	Elision string
 	// Keyword joins an argument's name to its value. It is empty where there are none.

@@ -75,7 +75,7 @@ func (r *run) bind(pattern *ir.Node, t *term, s *scope, declares bool) {
 		}
 	case pattern.Is(ir.Assign):
 		// A parameter or an element with a default.
-		r.bind(pattern.Kid(0), r.typed(t, pattern.Type, s), s, declares)
+		r.bind(pattern.Kid(0), r.typed(r.orDefault(t, pattern, s), pattern.Type, s), s, declares)
 	case pattern != nil:
 		for _, kid := range pattern.Kids {
 			r.bind(kid, &term{hit: t.hit}, s, declares)
@@ -145,6 +145,10 @@ func (r *run) bindElements(pattern *ir.Node, t *term, s *scope, declares bool) {
 		switch {
 		case known && i < len(elements) && (rest < 0 || i < rest):
 			part = elements[i]
+		case known && i == rest && i == len(pattern.Kids)-1 && r.dialect.Absent != "":
+			part, kid = collect(ir.List, elements[min(i, len(elements)):]), kid.Kid(0)
+		case known && rest < 0 && r.dialect.Absent != "":
+			part = r.absent()
 		case len(t.value.parts) > 1 && i < len(t.value.parts):
 			part.value = t.value.parts[i]
 		case t.value.def != nil && i == 0 && r.dialect.Wildcard == "":
@@ -164,8 +168,11 @@ func (r *run) bindParameters(params []*ir.Node, args *arguments, s *scope) {
 		given := args.take(i, pattern)
 		switch {
 		case given != nil:
+			given = r.orDefault(given, param, s)
 		case args != nil && args.complete && len(param.Kids) > 1:
 			given = r.evaluate(param.Kids[1], s)
+		case args != nil && args.complete && r.dialect.Absent != "":
+			given = r.absent()
 		default:
 			given = &term{}
 		}

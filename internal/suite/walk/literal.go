@@ -111,7 +111,10 @@ func (r *run) readField(object *term, name string) *term {
 		return nil // where arguments have names, a dictionary's keys are not its members
 	}
 	found := r.field(object.value, name)
-	if found == nil || object.value.def == nil {
+	if found == nil {
+		return r.absentField(literal, name)
+	}
+	if object.value.def == nil {
 		return found
 	}
 	if declared := r.classMember(object.value.def, name, use{}); declared != nil && declared.node.Is(ir.Assign) {
@@ -382,6 +385,8 @@ func compare(operator string, a, b *term) (truth, known bool) {
 	switch {
 	case a.node.Has(ir.Plain) && b.node.Has(ir.Plain):
 		return (a.node.Name == b.node.Name) == wantsEqual, true
+	case isAbsent(a) || isAbsent(b):
+		return compareAbsent(operator, a, b) == wantsEqual, true
 	case isNull(a) || isNull(b):
 		return (isNull(a) == isNull(b)) == wantsEqual, true
 	}

@@ -34,8 +34,12 @@ func (r *run) table(loop *ir.Node, source *term, outer []row) []row {
 	if !known || len(outer) > 0 && combined > maxProduct && !source.within(outer) {
 		return nil
 	}
+	single := r.dialect.Absent != "" && loop.Kid(0).Has(ir.Loose) && isMixed(elements)
 	rows := make([]row, len(elements))
 	for i, element := range elements {
+		if single {
+			element = collect(ir.List, []*term{element})
+		}
 		rows[i] = row{loop: loop, tables: tables, term: element, index: i, count: len(elements)}
 	}
 	return rows

@@ -240,6 +240,8 @@ func needsBrackets(t, parent *term) bool {
 		return tight && strings.ContainsAny(leafText(t)[:min(1, len(leafText(t)))], "-+0123456789") && (parent.node.Name != "**" || leafText(t)[0] == '-')
 	case ir.Other, ir.Operator, ir.Not, ir.Choice, ir.Func:
 		return !parent.node.Has(ir.Brackets)
+	case ir.Record:
+		return parent.node.Is(ir.Func) // or it would read as the function's body
 	case ir.Wrap:
 		return tight && !t.node.Has(ir.Brackets)
 	default:
