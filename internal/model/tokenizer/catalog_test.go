@@ -74,7 +74,7 @@ func TestCountsMatchTheReferences(t *testing.T) {
 }
 
 func TestUnknownNameListsTheKnown(t *testing.T) {
-	file := filepath.Join(folderWith(t, readReference(t, "testdata/reference.json").file(t, "qwen2")), "tokenizer.json")
+	file := filepath.Join(folderWith(t, "\ufeff"+readReference(t, "testdata/reference.json").file(t, "qwen2")), "tokenizer.json")
 	catalog, err := OpenCatalog(t.Context(), Options{map[string]string{"qwen": file}}, nil)
 	require.NoError(t, err)
 	_, err = catalog.Find("Qwen/Qwen3-8B", nil)

@@ -1,6 +1,7 @@
 package tokenizer
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -77,6 +78,7 @@ func load(path string, finish func(*Tokenizer, *file) error) (*Tokenizer, error)
 	if err != nil {
 		return nil, err
 	}
+	data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	var f file
 	if err := json.Unmarshal(data, &f, jsontext.AllowDuplicateNames(true)); err != nil {
 		return nil, fmt.Errorf("read %s as a tokenizer.json: %w", path, err)
