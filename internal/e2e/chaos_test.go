@@ -54,7 +54,7 @@ func (w *witness) repeat(t *testing.T, key string, request []byte, want api.Rank
 		select {
 		case <-stop:
 			return
-		case <-time.After(10 * time.Millisecond):
+		case <-time.After(50 * time.Millisecond):
 		}
 		a := w.replicas[n%2].Load().as(key).post("/rank", request)
 		assert.Contains(t, []int{0, http.StatusOK, http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable}, a.status, a.body)

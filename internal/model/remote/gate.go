@@ -36,7 +36,9 @@ type gate struct {
 	perToken float64
 	// leastShare is a floor for a tenant's tokens in flight.
 	leastShare int
-	finished   time.Time
+	// finished is when the server last made progress, and timed whether any turn has ended.
+	finished time.Time
+	timed    bool
 }
 
 func newGate(opts Options, m *metrics) *gate {
@@ -63,12 +65,12 @@ func (g *gate) setLeastShare(tokens int) {
 	g.leastShare = tokens
 }
 
-// backlog is how long a probe should take behind the work in flight.
-func (g *gate) backlog() time.Duration {
+// expected returns how long a probe should take alone, and how long the work in flight.
+func (g *gate) expected() (probe, work time.Duration) {
 	held := g.queue.Held()
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return g.latency + time.Duration(float64(held)*g.perToken*float64(time.Second))
+	return g.latency, time.Duration(float64(held) * g.perToken * float64(time.Second))
 }
 
 // idle is the time since the server last finished work that had taken a turn.
@@ -93,7 +95,7 @@ func (g *gate) timeProbe(tokens int, took time.Duration) {
 	if g.latency == 0 || took < g.latency {
 		g.latency = took
 	}
-	if g.finished.IsZero() { // a cautious guess, until there is real work to time
+	if !g.timed { // a cautious guess, until there is real work to time
 		g.perToken = g.latency.Seconds() / float64(tokens)
 	}
 }
@@ -103,6 +105,9 @@ func (g *gate) timeWork(tokensInFlight int, took time.Duration) {
 	defer g.mu.Unlock()
 	g.finished = time.Now()
 	perToken := max(took-g.latency, 0).Seconds() / float64(tokensInFlight)
+	if !g.timed {
+		g.timed, g.perToken = true, perToken
+	}
 	g.perToken += (perToken - g.perToken) / 4
 }
 
@@ -148,7 +153,7 @@ func (g *gate) run(ctx context.Context, tokens []int, maxItems int, send func(co
 		g.metrics.queueWait.Observe(time.Since(queued).Seconds())
 		group.Go(func() error {
 			defer turn.Release()
-			return g.timed(groupCtx, batch, send)
+			return g.measure(groupCtx, batch, send)
 		})
 	}
 	if err := group.Wait(); err != nil {
@@ -157,7 +162,7 @@ func (g *gate) run(ctx context.Context, tokens []int, maxItems int, send func(co
 	return ctx.Err()
 }
 
-func (g *gate) timed(ctx context.Context, batch span, send func(context.Context, span) error) error {
+func (g *gate) measure(ctx context.Context, batch span, send func(context.Context, span) error) error {
 	weight := float64(min(batch.weight, g.limit))
 	g.metrics.inFlight.Add(weight)
 	defer g.metrics.inFlight.Sub(weight)

@@ -31,7 +31,7 @@ type health struct {
 	mu sync.Mutex
 	// down is nil while the server is taken to work.
 	down error
-	// up ends when the server is next found down, and the calls in flight with it.
+	// up ends when the calls in flight are abandoned.
 	up       context.Context
 	fall     context.CancelCauseFunc
 	breakers map[turns.Party]breaker
@@ -57,12 +57,18 @@ func (h *health) set(cause error) (changed bool) {
 	h.down = nil
 	if cause != nil {
 		h.down = notReady(cause)
-		h.fall(h.down)
-	} else if before != nil {
+	} else if h.up.Err() != nil {
 		h.up, h.fall = context.WithCancelCause(context.Background())
 		clear(h.breakers)
 	}
 	return fmt.Sprint(before) != fmt.Sprint(h.down)
+}
+
+// abandon ends the calls in flight at a server that is down.
+func (h *health) abandon() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.fall(h.down)
 }
 
 func notReady(cause error) error { return fmt.Errorf("%w: %s", model.ErrNotReady, cause.Error()) }

@@ -191,6 +191,33 @@ exemplar_model_server_up `+value+"\n"), "exemplar_model_server_up")
 	}
 }
 
+func TestSlowWorkOutlastsASuspectedHang(t *testing.T) {
+	t.Parallel()
+	f, src := ready(t, remote.Options{Patience: 300 * time.Millisecond})
+	// The server takes one request at a time, and 10 ms for each token of real work.
+	var engine sync.Mutex
+	f.set(func(s *fakeState) {
+		s.probesToo = true
+		s.intercept = func(_ http.ResponseWriter, r *http.Request) bool {
+			if body := readBody(r); r.URL.Path == completions {
+				engine.Lock()
+				defer engine.Unlock()
+				if !isProbe(body) {
+					time.Sleep(time.Duration(len(prompts(body)[0])) * 10 * time.Millisecond)
+				}
+			}
+			return false
+		}
+	})
+	_, err := src.Logprobs(t.Context(), sequences(1, 20))
+	require.NoError(t, err)
+	eventuallyReady(t, src)
+	long := sequences(1, 500)
+	got, err := src.Logprobs(t.Context(), long)
+	require.NoError(t, err)
+	requireToyScores(t, long, got)
+}
+
 func TestCountingGivesTheModelNoWork(t *testing.T) {
 	t.Parallel()
 	f := newFake(t)

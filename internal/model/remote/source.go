@@ -54,7 +54,7 @@ type Options struct {
 	// Timeout bounds one HTTP exchange with a server.
 	Timeout time.Duration
 	// Patience is how long a server may finish nothing before it is taken to
-	// hang, besides the time that its work should take. It defaults to Timeout.
+	// hang. It defaults to Timeout.
 	Patience time.Duration
 	// ProbeDir remembers the weights seen so far, so that the next process gives
 	// them the same id although a server's values vary. It may be empty.
@@ -123,6 +123,7 @@ func (s *Source) Close() {
 	s.watchers.Wait()
 	for _, server := range []*server{s.scorer, s.embedder} {
 		server.health.set(errors.New("the service is stopping"))
+		server.health.abandon()
 		server.Close()
 	}
 	s.announce()

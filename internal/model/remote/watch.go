@@ -13,6 +13,8 @@ const (
 	probeEvery = 3 * time.Second
 	retryEvery = time.Second
 	leastPause = 250 * time.Millisecond
+	// slack is how many times longer than expected a server may take.
+	slack = 3
 )
 
 // watch connects once tokens are wanted. Once scores are, it probes the server
@@ -102,8 +104,9 @@ func (s *Source) renew(ctx context.Context, probe func(context.Context) (*sessio
 // examine probes a server, and calls fail as soon as it is found down.
 //
 // A server that has finished nothing for too long is taken to hang. It may only
-// be slow, so the probe goes on. But a request that hung may stay so when the
-// server recovers, so another probe starts beside it, and the first to end counts.
+// be slow, so the probe goes on, and the calls in flight get time for their work.
+// But a request that hung may stay so when the server recovers, so another probe
+// starts beside it, and the first to end counts.
 func examine[T any](ctx context.Context, s *Source, srv *server, probe func(context.Context) (T, error), fail func(error)) (result T, ok bool) {
 	type outcome struct {
 		result T
@@ -125,7 +128,8 @@ func examine[T any](ctx context.Context, s *Source, srv *server, probe func(cont
 	}
 
 	start, retried := time.Now(), false
-	patience := s.opts.Patience + 3*srv.gate.backlog()
+	probeTime, workTime := srv.gate.expected()
+	patience := max(s.opts.Patience, slack*probeTime)
 	launch()
 	for {
 		select {
@@ -136,6 +140,9 @@ func examine[T any](ctx context.Context, s *Source, srv *server, probe func(cont
 				srv.metrics.errors.WithLabelValues(string(openai.Timeout)).Inc()
 				fail(openai.Errorf(openai.Timeout, "the server at %s has stopped answering; check its log and its load", srv.flag))
 				launch()
+			}
+			if min(time.Since(start), srv.gate.idle()) > patience+slack*workTime && srv.health.refusal() != nil {
+				srv.health.abandon()
 			}
 		case o := <-outcomes:
 			switch {
@@ -149,6 +156,7 @@ func examine[T any](ctx context.Context, s *Source, srv *server, probe func(cont
 				launch()
 			default:
 				fail(o.err)
+				srv.health.abandon()
 				return result, false
 			}
 		}
