@@ -238,6 +238,33 @@ type File struct {
 	Path string `json:"path"`
 }
 
+// FileList defines model for FileList.
+type FileList struct {
+	Files []File `json:"files"`
+}
+
+// Function defines model for Function.
+type Function struct {
+	// Defined False if only tests name it.
+	Defined  bool   `json:"defined"`
+	Language string `json:"language"`
+	Line     int    `json:"line"`
+
+	// Name As `function` takes it.
+	Name string `json:"name"`
+
+	// Path Where it is defined, which is its `source`, or else first asserted on.
+	Path string `json:"path"`
+
+	// Tested True if a test calls something of its name.
+	Tested bool `json:"tested"`
+}
+
+// FunctionList defines model for FunctionList.
+type FunctionList struct {
+	Functions []Function `json:"functions"`
+}
+
 // Health defines model for Health.
 type Health struct {
 	// Status Example: ok
@@ -607,6 +634,9 @@ type ListRunsParams struct {
 	Cursor *openapi_types.UUID `form:"cursor,omitempty" json:"cursor,omitempty"`
 }
 
+// ListFunctionsJSONRequestBody defines body for ListFunctions for application/json ContentType.
+type ListFunctionsJSONRequestBody = FileList
+
 // TrainModelJSONRequestBody defines body for TrainModel for application/json ContentType.
 type TrainModelJSONRequestBody = Training
 
@@ -689,6 +719,24 @@ func WithRequestEditorFn(fn RequestEditorFn) ClientOption {
 
 // The interface specification for the client above.
 type ClientInterface interface {
+
+	// ListFunctionsWithBody List the functions that some files define or test
+	//
+	// Nothing is stored. A file that cannot be read is passed over.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /functions (the `ListFunctions` operationId).
+	ListFunctionsWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ListFunctions List the functions that some files define or test
+	//
+	// Nothing is stored. A file that cannot be read is passed over.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /functions (the `ListFunctions` operationId).
+	ListFunctions(ctx context.Context, body ListFunctionsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// GetHealth Liveness
 	//
@@ -832,6 +880,44 @@ type ClientInterface interface {
 	//
 	// Corresponds with GET /stats (the `GetStats` operationId).
 	GetStats(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+}
+
+// ListFunctionsWithBody List the functions that some files define or test
+//
+// Nothing is stored. A file that cannot be read is passed over.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /functions (the `ListFunctions` operationId).
+func (c *Client) ListFunctionsWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListFunctionsRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ListFunctions List the functions that some files define or test
+//
+// Nothing is stored. A file that cannot be read is passed over.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /functions (the `ListFunctions` operationId).
+func (c *Client) ListFunctions(ctx context.Context, body ListFunctionsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListFunctionsRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
 }
 
 // GetHealth Liveness
@@ -1205,6 +1291,46 @@ func (c *Client) GetStats(ctx context.Context, reqEditors ...RequestEditorFn) (*
 		return nil, err
 	}
 	return c.Client.Do(req)
+}
+
+// NewListFunctionsRequest calls the generic ListFunctions builder with application/json body
+func NewListFunctionsRequest(server string, body ListFunctionsJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewListFunctionsRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewListFunctionsRequestWithBody constructs an http.Request for the ListFunctions method, with any body, and a specified content type
+func NewListFunctionsRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/functions"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
 }
 
 // NewGetHealthRequest constructs an http.Request for the GetHealth method
@@ -1962,6 +2088,24 @@ func WithBaseURL(baseURL string) ClientOption {
 // ClientWithResponsesInterface is the interface specification for the client with responses above.
 type ClientWithResponsesInterface interface {
 
+	// ListFunctionsWithBodyWithResponse List the functions that some files define or test
+	//
+	// Nothing is stored. A file that cannot be read is passed over.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /functions (the `ListFunctions` operationId).
+	ListFunctionsWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ListFunctionsReply, error)
+
+	// ListFunctionsWithResponse List the functions that some files define or test
+	//
+	// Nothing is stored. A file that cannot be read is passed over.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /functions (the `ListFunctions` operationId).
+	ListFunctionsWithResponse(ctx context.Context, body ListFunctionsJSONRequestBody, reqEditors ...RequestEditorFn) (*ListFunctionsReply, error)
+
 	// GetHealthWithResponse Liveness
 	//
 	// Returns a wrapper object for the known response body format(s).
@@ -2136,6 +2280,68 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with GET /stats (the `GetStats` operationId).
 	GetStatsWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetStatsReply, error)
+}
+
+type ListFunctionsReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *FunctionList
+	// ApplicationProblemJSON400 the response for an HTTP 400 `application/problem+json` response
+	ApplicationProblemJSON400 *Malformed
+	// ApplicationProblemJSON413 the response for an HTTP 413 `application/problem+json` response
+	ApplicationProblemJSON413 *TooLarge
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListFunctionsReply) GetJSON200() *FunctionList {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSON400 returns the response for an HTTP 400 `application/problem+json` response
+func (r ListFunctionsReply) GetApplicationProblemJSON400() *Malformed {
+	return r.ApplicationProblemJSON400
+}
+
+// GetApplicationProblemJSON413 returns the response for an HTTP 413 `application/problem+json` response
+func (r ListFunctionsReply) GetApplicationProblemJSON413() *TooLarge {
+	return r.ApplicationProblemJSON413
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ListFunctionsReply) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ListFunctionsReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListFunctionsReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListFunctionsReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListFunctionsReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
 }
 
 type GetHealthReply struct {
@@ -3217,6 +3423,36 @@ func (r GetStatsReply) ContentType() string {
 	return ""
 }
 
+// ListFunctionsWithBodyWithResponse List the functions that some files define or test
+//
+// Nothing is stored. A file that cannot be read is passed over.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /functions (the `ListFunctions` operationId).
+func (c *ClientWithResponses) ListFunctionsWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ListFunctionsReply, error) {
+	rsp, err := c.ListFunctionsWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListFunctionsReply(rsp)
+}
+
+// ListFunctionsWithResponse List the functions that some files define or test
+//
+// Nothing is stored. A file that cannot be read is passed over.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /functions (the `ListFunctions` operationId).
+func (c *ClientWithResponses) ListFunctionsWithResponse(ctx context.Context, body ListFunctionsJSONRequestBody, reqEditors ...RequestEditorFn) (*ListFunctionsReply, error) {
+	rsp, err := c.ListFunctions(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListFunctionsReply(rsp)
+}
+
 // GetHealthWithResponse Liveness
 //
 // Returns a wrapper object for the known response body format(s).
@@ -3528,6 +3764,53 @@ func (c *ClientWithResponses) GetStatsWithResponse(ctx context.Context, reqEdito
 		return nil, err
 	}
 	return ParseGetStatsReply(rsp)
+}
+
+// ParseListFunctionsReply parses an HTTP response from a ListFunctionsWithResponse call
+func ParseListFunctionsReply(rsp *http.Response) (*ListFunctionsReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListFunctionsReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest FunctionList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 400:
+		var dest Malformed
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON400 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 413:
+		var dest TooLarge
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON413 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
 }
 
 // ParseGetHealthReply parses an HTTP response from a GetHealthWithResponse call
@@ -4317,6 +4600,9 @@ func ParseGetStatsReply(rsp *http.Response) (*GetStatsReply, error) {
 
 // ServerInterface represents all server handlers.
 type ServerInterface interface {
+	// ListFunctions List the functions that some files define or test
+	// (POST /functions)
+	ListFunctions(w http.ResponseWriter, r *http.Request)
 	// GetHealth Liveness
 	// (GET /healthz)
 	GetHealth(w http.ResponseWriter, r *http.Request)
@@ -4381,6 +4667,12 @@ type ServerInterface interface {
 
 // Unimplemented server implementation that returns http.StatusNotImplemented for each endpoint.
 type Unimplemented struct{}
+
+// ListFunctions List the functions that some files define or test
+// (POST /functions)
+func (_ Unimplemented) ListFunctions(w http.ResponseWriter, r *http.Request) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
 
 // GetHealth Liveness
 // (GET /healthz)
@@ -4510,6 +4802,20 @@ type ServerInterfaceWrapper struct {
 }
 
 type MiddlewareFunc func(http.Handler) http.Handler
+
+// ListFunctions operation middleware
+func (siw *ServerInterfaceWrapper) ListFunctions(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ListFunctions(w, r)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
 
 // GetHealth operation middleware
 func (siw *ServerInterfaceWrapper) GetHealth(w http.ResponseWriter, r *http.Request) {
@@ -5084,6 +5390,9 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 		ErrorHandlerFunc:   options.ErrorHandlerFunc,
 	}
 
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/functions", wrapper.ListFunctions)
+	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/healthz", wrapper.GetHealth)
 	})

@@ -54,6 +54,25 @@ paths:
         "413": {$ref: "#/components/responses/TooLarge"}
         "422": {$ref: "#/components/responses/Impossible"}
         default: {$ref: "#/components/responses/Failure"}
+  /functions:
+    post:
+      operationId: listFunctions
+      summary: List the functions that some files define or test
+      description: Nothing is stored. A file that cannot be read is passed over.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/FileList"}
+      responses:
+        "200":
+          description: The tested ones come first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/FunctionList"}
+        "400": {$ref: "#/components/responses/Malformed"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        default: {$ref: "#/components/responses/Failure"}
   /runs:
     get:
       operationId: listRuns
@@ -682,6 +701,31 @@ components:
         total: {type: number, format: double}
         model: {type: number, format: double}
         store: {type: number, format: double}
+    FileList:
+      type: object
+      additionalProperties: false
+      required: [files]
+      properties:
+        files:
+          type: array
+          items: {$ref: "#/components/schemas/File"}
+    FunctionList:
+      type: object
+      required: [functions]
+      properties:
+        functions:
+          type: array
+          items: {$ref: "#/components/schemas/Function"}
+    Function:
+      type: object
+      required: [name, path, line, language, defined, tested]
+      properties:
+        name: {type: string, description: "As `function` takes it."}
+        path: {type: string, description: "Where it is defined, which is its `source`, or else first asserted on."}
+        line: {type: integer}
+        language: {type: string}
+        defined: {type: boolean, description: False if only tests name it.}
+        tested: {type: boolean, description: True if a test calls something of its name.}
     RunPage:
       type: object
       required: [runs, next_cursor]

@@ -16,7 +16,7 @@ import (
 // checkSameUser keeps stored data from the other users of a machine, where the
 // service has no keys. Anyone may still rank.
 func checkSameUser(r *http.Request, route string) error {
-	if route == rankRoute {
+	if route == rankRoute || route == functionsRoute {
 		return nil
 	}
 	server, isTCP := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)

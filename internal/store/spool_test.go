@@ -46,7 +46,8 @@ func TestOneTenantCannotFillTheSpool(t *testing.T) {
 	t.Parallel()
 	s, _ := cutOff(t, storetest.URL(t), Options{SpoolBytes: 16 * diskBlock, ManyTenants: true})
 	fill := func(tenant string) (taken int) {
-		for ; s.Save(t.Context(), newRun(t, tenant, "waits")) == nil; taken++ {
+		for s.Save(t.Context(), newRun(t, tenant, "waits")) == nil {
+			taken++
 		}
 		return taken
 	}
