@@ -75,40 +75,51 @@ func buildNotes(broken []string) (notes []string) {
 	return notes
 }
 
-// failureNotes gives one failure of each kind before any second.
+// failureNotes gives each message once, with the tests that it is of, and one of each kind before any second.
 func failureNotes(strays []stray) []string {
 	var firsts, others []string
-	seen := map[string]bool{}
+	names, kinds := map[string][]string{}, map[string]bool{}
 	for _, s := range strays {
 		account := accountOf(s.Failure)
-		note := oneLine(cut(s.name, maxShown/2)) + " " + account
 		kind := particulars.ReplaceAllString(account, "_")
 		switch {
-		case !seen[kind]:
-			firsts, seen[kind] = append(firsts, note), true
-		case s.Raised == "": // the same error again says nothing more
-			others = append(others, note)
+		case !kinds[kind]:
+			firsts = append(firsts, account)
+		case names[account] == nil:
+			others = append(others, account)
 		}
+		kinds[kind], names[account] = true, append(names[account], s.name)
 	}
 	notes := slices.Concat(firsts, others)
-	return notes[:min(len(notes), maxNotes)]
+	notes = notes[:min(len(notes), maxNotes)]
+	for i, account := range notes {
+		notes[i] = listOfNames(names[account]) + " " + account
+	}
+	return notes
+}
+
+func listOfNames(names []string) string {
+	const most = 3
+	names = slices.Compact(names)
+	shown := make([]string, min(len(names), most))
+	for i := range shown {
+		shown[i] = oneLine(cut(names[i], maxShown/2))
+	}
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(names)-most)
+	}
+	return strings.Join(shown, ", ")
 }
 
 func unmatchedWarning(strays []stray) string {
-	const most = 3
-	var names []string
-	for _, s := range strays {
-		if name := oneLine(cut(s.name, maxShown/2)); !slices.Contains(names, name) && len(names) <= most {
-			names = append(names, name)
-		}
-	}
-	if len(names) > most {
-		names[most] = "others"
+	names := make([]string, len(strays))
+	for i, s := range strays {
+		names[i] = s.name
 	}
 	if len(strays) == 1 {
-		return fmt.Sprintf("A failure in the report matched no test case, so only its name and message can be shown: %s.", names[0])
+		return fmt.Sprintf("A failure in the report matched no test case, so only its name and message can be shown: %s.", listOfNames(names))
 	}
-	return fmt.Sprintf("%d failures in the report matched no test case, so only their names and messages can be shown: %s.", len(strays), strings.Join(names, ", "))
+	return fmt.Sprintf("%d failures in the report matched no test case, so only their names and messages can be shown: %s.", len(strays), listOfNames(names))
 }
 
 // accountOf tells of a failure in the runner's words, where no case can say what was expected.
@@ -116,10 +127,13 @@ func accountOf(f report.Failure) string {
 	switch {
 	case f.Raised != "":
 		return "raised " + oneLine(cut(f.Raised, maxShown))
+	case f.ExpectedFirst:
+		return failedPrefix + "expected " + Shorten(f.Compared[0], f.Compared[1]) + ", got " + Shorten(f.Compared[1], f.Compared[0])
 	case f.Compared != nil && len(f.Message) > maxShown/2:
-		return failedPrefix + Shorten(f.Compared[0], f.Compared[1]) + " is not " + Shorten(f.Compared[1], f.Compared[0])
+		return failedPrefix + Shorten(f.Compared[0], f.Compared[1]) + " != " + Shorten(f.Compared[1], f.Compared[0])
 	}
 	message, _, _ := strings.Cut(f.Message, "\n  \n") // pytest's diff repeats its first line
+	message, _, _ = strings.Cut(message, "\n- ")      // and so does unittest's
 	message = strings.Join(strings.Fields(head(message)), " ")
 	for _, noise := range []string{"AssertionError: ", "AssertionFailedError: ", "Error: ", "Failed: "} {
 		if at := strings.Index(message, noise); at >= 0 && !strings.Contains(message[:at], " ") {

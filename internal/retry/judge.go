@@ -61,6 +61,20 @@ func (s *subject) isCheckedElsewhere(f report.Failure, lines []int) bool {
 	return to > 0 && lines != nil && !slices.ContainsFunc(lines, func(line int) bool { return from <= line && line <= to })
 }
 
+// failingLine returns the line of a whole test that a failure names, or "".
+func (s *subject) failingLine(f report.Failure) string {
+	lines := strings.Split(s.Text, "\n")
+	if s.Origin.Kind != testcase.Test || len(lines) != s.Origin.EndLine-s.Origin.Line+1 {
+		return ""
+	}
+	for _, frame := range f.Frames {
+		if frame.Line > s.Origin.TestLine && s.spans([]int{frame.Line}) && isSameFile(frame.Path, s.Origin.Path) {
+			return strings.TrimSpace(lines[frame.Line-s.Origin.Line])
+		}
+	}
+	return ""
+}
+
 func (m *matcher) read(s *subject) *facts {
 	if s.facts != nil {
 		return s.facts

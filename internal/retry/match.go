@@ -84,9 +84,13 @@ func (m *matcher) match(entries []report.Entry) (strays []stray) {
 }
 
 func (m *matcher) mark(s *subject, f report.Failure) {
-	if s.Gave == "" {
-		s.Failed = true
-		s.Gave, _ = m.judge(s, f)
+	if s.Gave != "" {
+		return
+	}
+	s.Failed = true
+	s.Gave, _ = m.judge(s, f)
+	if line := s.failingLine(f); line != "" {
+		s.Gave += ", at: " + cut(line, maxShown/2)
 	}
 }
 

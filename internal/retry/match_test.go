@@ -85,7 +85,14 @@ func TestCasesThatComeFromNoTest(t *testing.T) {
 		applied(t, examples, pytestEntry("test_csv[b-1]", "assert 0 == 1", 3), pytestEntry("test_empty", "IndexError", 5)))
 }
 
+func TestWholeTestShowsWhereItFailed(t *testing.T) {
+	const text = "def test_f():\n    check(f(1))\n    check(f(2))"
+	origin := testcase.Origin{Path: "tests/test_f.py", Line: 10, EndLine: 12, Kind: testcase.Test, Test: "test_f", TestLine: 10}
+	assert.Equal(t, []string{text + " <- failed: assert 1 == 2, at: check(f(2))"},
+		applied(t, []testcase.Example{{Text: text, Whole: true, Origin: origin}}, pytestEntry("test_f", "assert 1 == 2", 12)))
+}
+
 func TestSameErrorIsNotedOnce(t *testing.T) {
-	assert.Equal(t, []string{"test_a raised NameError: name 'x' is not defined"},
+	assert.Equal(t, []string{"test_a, test_b raised NameError: name 'x' is not defined"},
 		applied(t, nil, pytestEntry("test_a", "NameError: name 'x' is not defined", 1), pytestEntry("test_b", "NameError: name 'x' is not defined", 2)))
 }

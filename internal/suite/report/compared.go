@@ -6,28 +6,33 @@ import (
 	"strings"
 )
 
-// pairForms capture the two sides of a comparison.
-var pairForms = []form{
+// expectedFirstForms capture what a runner calls the expected value, and then the other.
+var expectedFirstForms = []form{
 	// Jest, Vitest, and node:assert under each
 	newForm("Received", `(?m)^Expected: +(.+)\nReceived: +(.+)$`),
 	newForm("Received", `(?m)^Expected value to .*equal to:\n +(.+)\nReceived:\n +(.+)$`),
-	// Chai and node:assert
-	newForm(" to ", `^AssertionError: expected (.+?) to (?:be|(?:deeply |strictly )?equal) (.+?)(?: // .*)?(?:\n|$)`),
-	newForm(" !== ", `(?m)^(.+) !== (.+)$`),
 	// JUnit, AssertJ, Hamcrest and TestNG
 	newForm("but was", `(?s)expected: ?(?:[\w.]+)?<(.*)> but was: ?(?:[\w.]+)?<(.*)>$`),
 	newForm("but was", `(?s)\nexpected: \s*(.+?)\n but was: \s*(.+)$`),
 	newForm("but: was", `Expected: (?:is )?<?(.+?)>?\n +but: was <?(.+?)>?(?:\n|$)`),
 	newForm("but found", `expected \[(.*)\] but found \[(.*)\]`),
-	// Rust
-	newForm("left: ", "(?m)^ +left: `?(.+?)(?:`,)?\n right: `?(.+?)(?:`.*)?$"),
 	// doctest
 	newForm("Got:", `(?s)\nExpected:\n +(.*?)\nGot:\n +(.*?)(?:\n\n|$)`),
-	// testify, a Go example, and what Go's test authors write themselves
+	// testify, and what Go's test authors write themselves
 	newForm("actual", `(?m)^expected: (.+)\nactual *: (.+)$`),
+	newForm("", `(?i)\b(?:want(?:ed)?|expected):?\s+(.+?)[,;.]?\s+(?:but )?(?:got|have|actual):?\s+(.+)`),
+}
+
+// pairForms capture the two sides of any other comparison.
+var pairForms = []form{
+	// Chai and node:assert
+	newForm(" to ", `^AssertionError: expected (.+?) to (?:be|(?:deeply |strictly )?equal) (.+?)(?: // .*)?(?:\n|$)`),
+	newForm(" !== ", `(?m)^(.+) !== (.+)$`),
+	// Rust
+	newForm("left: ", "(?m)^ +left: `?(.+?)(?:`,)?\n right: `?(.+?)(?:`.*)?$"),
+	// A Go example, and what Go's test authors write themselves
 	newForm("want:\n", `(?s)^got:\n(.*)\nwant:\n(.*)$`),
 	newForm("", `(?i)\b(?:got|have|actual):?\s+(.+?)[,;.]?\s+(?:but )?(?:want(?:ed)?|expected):?\s+(.+)`),
-	newForm("", `(?i)\b(?:want(?:ed)?|expected):?\s+(.+?)[,;.]?\s+(?:but )?(?:got|have|actual):?\s+(.+)`),
 	newForm(" = ", `^.*?\) = (.+?)[,;]? (?:want|expected):? (.+)`),
 }
 
@@ -45,24 +50,27 @@ var (
 )
 
 // compared returns the two values that a message says were unequal, or nil.
-func compared(message string) []string {
+func compared(message string) (sides []string, expectedFirst bool) {
 	if m := pytestAssert.FindStringSubmatch(message); m != nil {
-		return pytestSides(m[1], message)
+		return pytestSides(m[1], message), false
 	}
 	if m := unittestAssert.FindStringSubmatch(message); m != nil {
-		return unabridged(cutOutsideQuotes(m[1], " != "), message, "- ", "+ ")
+		return unabridged(cutOutsideQuotes(m[1], " != "), message, "- ", "+ "), false
 	}
 	if m := firstMatch(truthForms, message); m != nil {
-		return []string{truthWords.Replace(m[0]), m[1]}
+		return []string{truthWords.Replace(m[0]), m[1]}, false
 	}
 	if start := diffStart.FindStringIndex(message); start != nil && !strings.Contains(message, "Received:") {
-		return diffSides(message[start[1]:])
+		return diffSides(message[start[1]:]), true
 	}
-	sides := firstMatch(pairForms, message)
-	if sides != nil && strings.Contains(message, "org.junit.ComparisonFailure") {
-		return withoutMarkers(sides[0], sides[1])
+	sides = firstMatch(expectedFirstForms, message)
+	switch {
+	case sides == nil:
+		return firstMatch(pairForms, message), false
+	case strings.Contains(message, "org.junit.ComparisonFailure"):
+		return withoutMarkers(sides[0], sides[1]), true
 	}
-	return sides
+	return sides, true
 }
 
 func pytestSides(claim, message string) []string {

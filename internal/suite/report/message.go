@@ -73,7 +73,7 @@ func newFailure(message string, frames []Frame) Failure {
 	}
 	failure.Raised = raised(message, len(frames) > 0 && strings.HasSuffix(frames[0].Path, ".go"))
 	if failure.Raised == "" {
-		failure.Compared = compared(message)
+		failure.Compared, failure.ExpectedFirst = compared(message)
 	}
 	return failure
 }

@@ -54,6 +54,8 @@ type Failure struct {
 	// prints them, or is nil. Test authors write them in either order, so which
 	// one was expected is for the caller to establish.
 	Compared []string
+	// ExpectedFirst is set where the runner calls the first of them the expected one.
+	ExpectedFirst bool
 	// Raised is the error that the code ended in, such as "KeyError: 'a'".
 	Raised string
 	// NotRaised is set when an error was expected and none came.

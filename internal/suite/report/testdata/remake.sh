@@ -5,7 +5,7 @@ set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-cp -r "$here"/{pytest,node,go,maven,nextest} "$work"
+cp -R "$here"/{pytest,node,go,maven,nextest} "$work"
 mkdir -p "$here/reports"
 
 # keep NAME FILE... stores reports without this machine's paths, name and settings.
