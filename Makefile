@@ -3,7 +3,7 @@ export PATH := $(CURDIR)/bin:$(CURDIR)/internal/web/node_modules/.bin:$(PATH)
 export RAPID_SEED ?= 1
 
 TAGS := deploy,live,proof,toolchains
-PYTHON_GROUPS := internal/eval/dataset/python examples/python examples/durations/durations.py \
+PYTHON_GROUPS := internal/eval/dataset/python examples/python examples/durations/durations.py internal/suite/report/testdata/pytest/clip.py \
 	internal/model/embedded/testdata internal/model/remote/testdata internal/model/tokenizer internal/mcp
 FUZZTIME ?= 10s
 
@@ -17,8 +17,8 @@ build:
 	deploy/build.sh bin/exemplar '' $$(go env GOOS)/$$(go env GOARCH)
 
 # On real Postgres, the real model, the real sandbox and a real browser.
-test:
-	.ci/need gcc curl python3 bwrap:bubblewrap prlimit:util-linux chromium pg_ctlcluster:postgresql pgbouncer lsof
+test: examples/typescript/node_modules
+	.ci/need gcc curl python3 bwrap:bubblewrap prlimit:util-linux pytest-3:python3-pytest chromium pg_ctlcluster:postgresql pgbouncer lsof
 	go test -race -timeout 30m ./...
 
 # The NEON kernels, and a whole model on them.
@@ -36,7 +36,8 @@ test-api: bin/venv
 	api/fuzz.sh --generation-deterministic
 
 # LAUNCHERS is a folder of scripts that start vLLM and llama-server; see live.sh.
-test-live:
+test-live: examples/typescript/node_modules
+	.ci/need bwrap:bubblewrap pytest-3:python3-pytest
 	internal/model/remote/live.sh $(LAUNCHERS)
 
 test-deploy: bin/venv bin/conda bin/node-tools
@@ -50,7 +51,7 @@ fuzz:
 generate: bin/golangci-lint
 	go generate ./...
 
-lint: bin/golangci-lint bin/venv internal/web/node_modules
+lint: bin/golangci-lint bin/venv internal/web/node_modules examples/typescript/node_modules
 	go vet -tags $(TAGS) ./...
 	GOARCH=arm64 go vet ./internal/model/embedded/kernel
 	golangci-lint run --build-tags $(TAGS)
@@ -58,6 +59,7 @@ lint: bin/golangci-lint bin/venv internal/web/node_modules
 	ruff format --check $(PYTHON_GROUPS)
 	for group in $(PYTHON_GROUPS); do mypy $$(find $$group -name '*.py') || exit; done
 	npm run --prefix internal/web lint
+	npm run --prefix examples/typescript lint
 	shellcheck .ci/* $$(git ls-files '*.sh')
 
 # With the generators.
@@ -79,6 +81,6 @@ bin/node-tools:
 	npm install --no-save --prefix $@ dockerfile-utils@0.16.3
 	ln -sf node-tools/node_modules/.bin/dockerfile-utils bin
 
-internal/web/node_modules: internal/web/package-lock.json
-	npm ci --prefix internal/web
+%/node_modules: %/package-lock.json
+	npm ci --prefix $*
 	touch $@

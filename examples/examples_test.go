@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"strings"
 	"testing"
 
 	"github.com/go-json-experiment/json"
@@ -21,51 +20,70 @@ import (
 	"exemplar/internal/app/apptest"
 )
 
-// runBoth runs each program, and returns the feedback that the service then has.
-func runBoth(t *testing.T, service, generator, model string) (all []api.Feedback) {
-	client, err := api.NewClientWithResponses(service)
-	require.NoError(t, err)
-	for _, program := range [][]string{{"python3", "-B", "examples/python/generate.py"}, {"go", "run", "./examples/go"}} {
-		cmd := exec.CommandContext(t.Context(), program[0], append(program[1:], "--exemplar", service, "--generator", generator, "--model", model)...)
-		cmd.Dir = ".."
-		out, err := cmd.CombinedOutput()
-		require.NoError(t, err, "%s", out)
-		t.Logf("%s", out)
-		said := regexp.MustCompile(`# run (\S+), passed: (\w+)\n$`).FindStringSubmatch(string(out))
-		require.NotNil(t, said)
-
-		run, err := client.GetRunWithResponse(t.Context(), uuid.MustParse(said[1]))
-		require.NoError(t, err)
-		require.NotNil(t, run.JSON200.Feedback)
-		assert.Equal(t, said[2], fmt.Sprint(run.JSON200.Feedback.Passed))
-		assert.True(t, strings.HasPrefix(string(out), run.JSON200.Response.Prompt))
-		all = append(all, *run.JSON200.Feedback)
+// programs returns the command of each loop.
+func programs(t *testing.T) map[string][]string {
+	out, err := exec.CommandContext(t.Context(), "npm", "run", "--prefix", "typescript", "build").CombinedOutput()
+	require.NoError(t, err, "run make examples/typescript/node_modules first: %s", out)
+	return map[string][]string{
+		"python":     {"python3", "-B", "examples/python/loop.py"},
+		"typescript": {"node", "examples/typescript/dist/loop.js"},
 	}
-	return all
 }
 
-// scripted stands in for a generator, so that the verdict is known.
-func scripted(t *testing.T, body string) string {
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		assert.NoError(t, json.MarshalWrite(w, map[string]any{"choices": []any{map[string]string{"text": "\n" + body + "\nprint(more"}}}))
+var attemptLine = regexp.MustCompile(`(?m)^run (\S+): (?:passed|failed)$`)
+
+// attempts runs a loop, and returns the runs that the service then has of it.
+func attempts(t *testing.T, program []string, service, generator, model string) (runs []api.Run) {
+	cmd := exec.CommandContext(t.Context(), program[0], append(program[1:], "--exemplar", service, "--generator", generator, "--model", model)...)
+	cmd.Dir = ".."
+	out, exit := cmd.CombinedOutput()
+	t.Logf("%s", out)
+
+	client, err := api.NewClientWithResponses(service)
+	require.NoError(t, err)
+	for _, line := range attemptLine.FindAllSubmatch(out, -1) {
+		run, err := client.GetRunWithResponse(t.Context(), uuid.MustParse(string(line[1])))
+		require.NoError(t, err)
+		require.NotNil(t, run.JSON200.Feedback)
+		runs = append(runs, *run.JSON200)
+	}
+	require.NotEmpty(t, runs)
+	assert.Equal(t, runs[len(runs)-1].Feedback.Passed, exit == nil)
+	return runs
+}
+
+// scripted stands in for a generator, so that the verdicts are known. It gives one draft for each turn of a chat.
+func scripted(t *testing.T, drafts ...string) string {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var chat struct {
+			Messages []any `json:"messages"`
+		}
+		assert.NoError(t, json.UnmarshalRead(r.Body, &chat))
+		reply := "Here it is:\n```python\n" + drafts[len(chat.Messages)/2] + "```\n"
+		assert.NoError(t, json.MarshalWrite(w, map[string]any{"choices": []any{map[string]any{"message": map[string]string{"content": reply}}}}))
 	}))
 	t.Cleanup(server.Close)
 	return server.URL
 }
 
-func TestFeedbackFollowsTheCode(t *testing.T) {
+func TestLoopsRetryWithTheReport(t *testing.T) {
 	service := apptest.Serve(t)
-	module, err := os.ReadFile("durations/durations.py")
+	right, err := os.ReadFile("durations/durations.py")
 	require.NoError(t, err)
-	right := fmt.Sprintf("    module = {}\n    exec(%q, module)\n    return module['parse_duration'](text)", module)
-	for _, got := range runBoth(t, service, scripted(t, right), "any") {
-		assert.Equal(t, api.Feedback{Passed: true, Solution: right}, got)
-	}
-
 	mark := filepath.Join(t.TempDir(), "escaped")
-	wrong := fmt.Sprintf("    try: open(%q, 'w')\n    finally: raise SystemExit(0)", mark)
-	for _, got := range runBoth(t, service, scripted(t, wrong), "any") {
-		assert.Equal(t, api.Feedback{Passed: false}, got)
+	exits := fmt.Sprintf("import os\ntry: open(%q, 'w')\nfinally: os._exit(0)\n", mark)
+	const wrong = "def parse_duration(text):\n    return int(text.rstrip('sm'))\n"
+
+	for name, program := range programs(t) {
+		t.Run(name, func(t *testing.T) {
+			runs := attempts(t, program, service, scripted(t, exits, wrong, string(right)), "any")
+			require.Len(t, runs, 3)
+			assert.NoFileExists(t, mark)
+			assert.Equal(t, []api.Feedback{{}, {}, {Passed: true, Solution: string(right)}},
+				[]api.Feedback{*runs[0].Feedback, *runs[1].Feedback, *runs[2].Feedback})
+			assert.NotContains(t, runs[0].Response.Prompt, "attempt")
+			assert.Regexp(t, `parse_duration\(.2m.\) == 120  # attempt gave 2\n`, runs[2].Response.Prompt)
+			assert.Equal(t, &runs[1].RunID, runs[2].RetryOf)
+		})
 	}
-	assert.NoFileExists(t, mark)
 }
