@@ -1,6 +1,9 @@
 package lang
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 func golang() *Language {
 	constructors := map[string]constructor{"[]byte": {role: approximates}, "[]rune": {role: approximates}}
@@ -12,7 +15,7 @@ func golang() *Language {
 		Raises: "fails with", True: "true", False: "false", Null: "nil", ErrorsAreValues: true,
 		lexicon: lexicon{quotes: "\"'`", rawQuote: '`', characters: true, byteEscapes: true, blockComments: true},
 		grammar: grammar{equalities: []string{"=="}, transparent: []string{"&"}, constructors: constructors, braces: List},
-		control: hexEscape, assertion: goAssertion(),
+		control: hexEscape, assertion: goAssertion,
 		signature: braced(goHead), sampleSignature: "func Add(a, b int) int",
 		parameterType: func(l *Language, src string) valueType { return l.goType(src, false) },
 		resultType:    (*Language).goResult,
@@ -56,25 +59,63 @@ func goParameters(items []Code) []Parameter {
 	return parameters
 }
 
-// goAssertion reads testify.
-func goAssertion() func(Code, string) (Claim, bool) {
-	forms := map[string]form{"True": "$1", "False": "$1 == false", "Nil": "$1 == nil", "NotNil": "$1 != nil", "NotEqual": "$2 != $1"}
-	formsOf(forms, "$2 == $1", "Equal", "Equalf", "Exactly", "EqualValues")
-	return func(statement Code, function string) (Claim, bool) {
-		owner, name, operands := statement.plainCall()
-		if owner != "assert" && owner != "require" {
-			return Claim{}, false
-		}
-		// An object from assert.New(t) has the same methods, without the first argument.
-		if len(operands) > 0 && slices.Contains([]string{"t", "b", "tb", "s.T()", "suite.T()"}, operands[0].String()) {
-			operands = operands[1:]
-		} else if len(operands) != forms[name].arity() {
-			return Claim{}, false
-		}
-		if name == "Panics" && len(operands) > 0 {
-			body, ok := operands[0].thunk()
-			return Claim{Input: body.String(), Raises: "panic"}, ok
-		}
-		return forms[name].claim(operands, function)
+// TestifyForm returns the condition that one of testify's assertions makes of its
+// operands, $1 and $2, and how many it takes. The condition is empty if it is not known.
+func TestifyForm(name string) (condition string, arity int) {
+	f := testifyForm(strings.TrimSuffix(name, "f"))
+	return string(f), f.arity()
+}
+
+func testifyForm(name string) form {
+	switch name {
+	case "Equal", "Exactly", "EqualValues":
+		return "$2 == $1"
+	case "NotEqual":
+		return "$2 != $1"
+	case "True":
+		return "$1"
+	case "False":
+		return "$1 == false"
+	case "Nil", "NoError":
+		return "$1 == nil"
+	case "NotNil", "Error":
+		return "$1 != nil"
+	case "EqualError":
+		return "$1.Error() == $2"
+	case "ErrorContains":
+		return "strings.Contains($1.Error(), $2)"
+	case "ErrorIs":
+		return "errors.Is($1, $2)"
+	case "Len":
+		return "len($1) == $2"
+	case "Greater":
+		return "$1 > $2"
+	case "GreaterOrEqual":
+		return "$1 >= $2"
+	case "Less":
+		return "$1 < $2"
+	case "LessOrEqual":
+		return "$1 <= $2"
 	}
+	return ""
+}
+
+// goAssertion reads testify.
+func goAssertion(statement Code, function string) (Claim, bool) {
+	owner, name, operands := statement.plainCall()
+	if owner != "assert" && owner != "require" {
+		return Claim{}, false
+	}
+	condition, arity := TestifyForm(name)
+	// An object from assert.New(t) has the same methods, without the first argument.
+	if len(operands) > 0 && slices.Contains([]string{"t", "b", "tb", "s.T()", "suite.T()"}, operands[0].String()) {
+		operands = operands[1:]
+	} else if len(operands) != arity {
+		return Claim{}, false
+	}
+	if name == "Panics" && len(operands) > 0 {
+		body, ok := operands[0].thunk()
+		return Claim{Input: body.String(), Raises: "panic"}, ok
+	}
+	return form(condition).claim(operands, function)
 }

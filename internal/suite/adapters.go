@@ -5,6 +5,7 @@ import (
 	"regexp"
 
 	"exemplar/internal/lang"
+	"exemplar/internal/suite/golang"
 	"exemplar/internal/suite/ir"
 	"exemplar/internal/suite/python"
 	"exemplar/internal/suite/script"
@@ -15,6 +16,8 @@ func adapterFor(language string) ir.Adapter {
 	switch language {
 	case lang.Python:
 		return python.Adapter{}
+	case lang.Go:
+		return golang.Adapter{}
 	case lang.JavaScript, lang.TypeScript:
 		return script.Adapter{}
 

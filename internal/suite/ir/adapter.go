@@ -99,6 +99,15 @@ type Dialect struct {
 	// Absent, if set, is the value of a field, an element or an argument that is not given.
 	Absent string
 
+	// ErrorType is the type of an error that is the last of a call's several results.
+	// It is empty where a call has only one.
+	ErrorType string
+	// Zero returns the value of a field that a literal leaves out, or nil, and Convert
+	// gives a constant a type. Both take a type as its Texts spell it, and are nil
+	// where every value has a type of its own.
+	Zero    func(spelling string) *Node
+	Convert func(spelling, constant string) string
+
 	// Elision stands in a table for its rows, when those are shown one at a time.
 	Elision string
 	// Keyword joins an argument's name to its value. It is empty where there are none.

@@ -94,6 +94,9 @@ const (
 	Break
 	// Skip is a statement that skips the test, such as t.Skip().
 	Skip
+	// Fail fails the test, as t.Error does, with a message made of its Kids. An If
+	// that would lead to one asserts its condition to be otherwise.
+	Fail
 	// Import binds Name to Def.Member of Def.Module, or to the module itself if
 	// Member is empty. With the Name "*" it binds all that the module or the
 	// member holds. With no Name it is an expression, such as require("m").
@@ -119,6 +122,14 @@ const (
 	Product = "product"
 	// Range counts up to its one Kid, or from its first Kid to before its second.
 	Range = "range"
+)
+
+// The names of the Operators that stand for a library's functions.
+const (
+	// Wraps is true if the error Kids[0] is Kids[1], or was made from it.
+	Wraps = "wraps"
+	// Contains is true if the string Kids[0] has Kids[1] in it.
+	Contains = "contains"
 )
 
 // Flags qualify a node.
@@ -170,6 +181,14 @@ const (
 	Handle
 	// Broken marks a statement with a syntax error in it.
 	Broken
+	// Documents marks a Test that is part of the documentation, as a Go example is.
+	Documents
+	// Opaque marks an expression that no short case may hold.
+	Opaque
+	// Lends marks a Wrap that takes an address, through which its Kid may be changed.
+	Lends
+	// Elided marks a List or a Record that leaves its Type out. That type's Texts spell it.
+	Elided
 	// Hidden marks a definition that is never shown as set-up.
 	Hidden
 )

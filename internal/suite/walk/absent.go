@@ -43,7 +43,7 @@ func (r *run) orDefault(given *term, pattern *ir.Node, s *scope) *term {
 // loose one takes null for the same.
 func compareAbsent(operator string, a, b *term) bool {
 	loose := operator == "==" || operator == "!="
-	return isAbsent(a) == isAbsent(b) || loose && (isNull(a) || isNull(b))
+	return isAbsent(a) == isAbsent(b) || loose && (isNullValue(a) || isNullValue(b))
 }
 
 // isMixed reports whether a table has a row that is certainly no list. Its other rows

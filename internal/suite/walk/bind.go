@@ -31,14 +31,18 @@ func (r *run) assign(n *ir.Node, s *scope) {
 // assigned evaluates the right side of an Assign.
 func (r *run) assigned(n *ir.Node, s *scope) *term {
 	t := &term{}
-	if len(n.Kids) > 1 {
-		t = r.evaluate(n.Kids[1], s)
+	if right := n.Kid(1); right.Is(ir.Func) && n.Kid(0).Is(ir.Name) && len(right.Body) > 0 && s.testCode && !s.static {
+		t = &term{node: right, scope: s, size: 1, vague: true, deferred: true}
+		t.value = value{sort: function, def: &binding{name: n.Kid(0).Name, node: right, scope: s}}
+	} else if right != nil {
+		t = r.evaluate(right, s)
 	}
 	return r.typed(t, n.Type, s)
 }
 
 // typed gives a term a declared type, unless more is known of it already.
 func (r *run) typed(t *term, declared *ir.Node, s *scope) *term {
+	t = r.asConstant(t, declared, s)
 	known := t.value.def != nil || t.value.sort == module || len(t.value.parts) > 0 && t.value.parts[0].sort != unknown
 	if declared == nil || known {
 		return t
@@ -97,6 +101,8 @@ func (r *run) bindName(name *ir.Node, t *term, s *scope, declares bool) {
 		b.term = r.typed(t, old.node.Type, old.scope)
 		put(&r.fields, b.name, b)
 	case old.scope.static:
+		// The target may read a variable of the project's.
+		r.pendingDoubt = r.pendingDoubt || !old.scope.testCode
 		put(&r.overlay, old, b)
 	default:
 		if t.value.sort == unknown {
@@ -138,6 +144,9 @@ func (r *run) bindElements(pattern *ir.Node, t *term, s *scope, declares bool) {
 	elements, _, known := r.elements(t)
 	if pattern.Has(ir.Loose) && !known && t.value.literal != nil {
 		elements, known = []*term{t}, true
+	}
+	if !known && r.dialect.ErrorType != "" && peel(t).node.Is(ir.Call) {
+		elements, known = r.splitResults(pattern, t), true
 	}
 	rest := slices.IndexFunc(pattern.Kids, func(kid *ir.Node) bool { return kid.Is(ir.Spread) })
 	for i, kid := range pattern.Kids {

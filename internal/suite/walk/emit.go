@@ -34,7 +34,7 @@ func (r *run) origin(t *test, o *outcome) testcase.Origin {
 	if o.name != "" {
 		origin.RowName = strings.TrimPrefix(t.subtest+"/"+o.name, "/")
 	}
-	if f.doctest != nil {
+	if f.doctest != nil || t.node.Has(ir.Documents) {
 		origin.Kind = testcase.Doctest
 	}
 	return origin

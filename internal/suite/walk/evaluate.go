@@ -53,6 +53,9 @@ func (r *run) finish(t *term) {
 	if t.ref != nil {
 		t.size, t.hit = t.ref.size, t.hit || t.ref.hit
 	}
+	if t.node.Has(ir.Opaque) {
+		t.vague, t.ref, t.value.literal = true, nil, nil
+	}
 	r.see(t.value)
 }
 
@@ -77,6 +80,12 @@ func (r *run) name(t *term, how use) {
 		b = r.fields[b.name]
 	}
 	r.refer(t, b)
+	if lambda := t.ref; lambda != nil && lambda.deferred && !how.called {
+		// It is handed to something that may call it.
+		lambda.deferred = false
+		t.ref = r.evaluate(lambda.node, lambda.scope)
+		lambda.deferred = true
+	}
 	if t.value.sort == function && b.scope != nil && b.scope.class != nil {
 		t.value.self = &t.scope.self
 	}
@@ -223,6 +232,7 @@ func (r *run) collection(t *term) {
 		t.value = declared
 	}
 	t.value.literal = t
+	r.typeElements(t)
 }
 
 func (r *run) wrap(t *term) {
@@ -234,6 +244,9 @@ func (r *run) wrap(t *term) {
 	if declared := r.typeValue(t.node.Type, t.scope); declared.sort != unknown && (declared.def != nil || t.value.def == nil) {
 		declared.literal = t.value.literal
 		t.value = declared
+	}
+	if t.node.Has(ir.Lends) {
+		r.lend(t)
 	}
 	// Brackets are put back where they are needed, but a bare tuple's are its own.
 	if t.node.Has(ir.Brackets) && !inner.node.Is(ir.Other) && !inner.node.Is(ir.Operator) {

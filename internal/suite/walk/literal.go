@@ -112,6 +112,9 @@ func (r *run) readField(object *term, name string) *term {
 	}
 	found := r.field(object.value, name)
 	if found == nil {
+		found = r.omittedField(literal, object.value.def, name)
+	}
+	if found == nil {
 		return r.absentField(literal, name)
 	}
 	if object.value.def == nil {
@@ -354,47 +357,6 @@ func collect(kind ir.Kind, kids []*term) *term {
 	t := made(&ir.Node{Kind: kind, Flags: ir.Frozen, Texts: texts}, kids)
 	t.vague = true
 	return t
-}
-
-// truth returns how a condition takes a term, and whether that is certain.
-func (r *run) truth(t *term) (truth, known bool) {
-	for t.node.Is(ir.Wrap) && len(t.kids) == 1 && t.node.Has(ir.Brackets) {
-		t = t.kids[0]
-	}
-	switch {
-	case t.node.Is(ir.Not) && len(t.kids) == 1:
-		truth, known = r.truth(t.kids[0])
-		return !truth, known
-	case t.node.Is(ir.Operator) && len(t.kids) == 2:
-		return compare(t.node.Name, t.kids[0].value.literal, t.kids[1].value.literal)
-	}
-	literal := t.value.literal
-	if literal == nil || !literal.node.Is(ir.Scalar) && !literal.node.Is(ir.String) {
-		return false, false
-	}
-	return !literal.node.Has(ir.Falsy), true
-}
-
-// compare decides an equality of two literals, where one is a null or both are
-// plain strings.
-func compare(operator string, a, b *term) (truth, known bool) {
-	wantsEqual := slices.Contains([]string{"==", "===", "is"}, operator)
-	if a == nil || b == nil || !wantsEqual && !slices.Contains([]string{"!=", "!==", "is not"}, operator) {
-		return false, false
-	}
-	switch {
-	case a.node.Has(ir.Plain) && b.node.Has(ir.Plain):
-		return (a.node.Name == b.node.Name) == wantsEqual, true
-	case isAbsent(a) || isAbsent(b):
-		return compareAbsent(operator, a, b) == wantsEqual, true
-	case isNull(a) || isNull(b):
-		return (isNull(a) == isNull(b)) == wantsEqual, true
-	}
-	return false, false
-}
-
-func isNull(t *term) bool {
-	return t.node.Is(ir.Scalar) && slices.Contains([]string{"None", "null", "nil"}, leafText(t))
 }
 
 // plainText returns the text that a term puts into a string, if that is certain.

@@ -21,6 +21,10 @@ func (w *Walker) locate(from, module, member string) []string {
 	paths, known := w.located[key]
 	if !known {
 		paths = w.adapter.Locate(w.project, from, module, member)
+		if at := slices.Index(paths, w.target.Path); at > 0 && member == w.target.Name {
+			// Files for other platforms may define the same name.
+			paths = slices.Concat(paths[at:], paths[:at])
+		}
 		w.located[key] = paths
 	}
 	return paths

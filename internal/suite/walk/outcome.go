@@ -40,6 +40,9 @@ type shortCase struct {
 	free bool
 	// named are the parts of it that need set-up.
 	named []*term
+	// written holds its calls, and about is the one of a call's results that it gives, if any.
+	written map[*term]bool
+	about   *result
 }
 
 func (o *outcome) callsTarget() bool {
@@ -52,6 +55,12 @@ func (r *run) assert(n *ir.Node, s *scope) {
 	for _, kid := range n.Kids {
 		t.kids = append(t.kids, r.evaluateAs(kid, s, use{dropped: len(n.Kids) == 1}))
 	}
+	r.check(t, n)
+}
+
+// check follows an assertion that has been evaluated. statement is the one that says
+// only this, if there is one.
+func (r *run) check(t *term, statement *ir.Node) {
 	r.finish(t)
 	r.checks++
 	if r.mode != testing || len(t.kids) == 1 && t.kids[0].followed {
@@ -64,7 +73,7 @@ func (r *run) assert(n *ir.Node, s *scope) {
 	}
 	o.related = true
 	w := r.newWriter()
-	w.certain = !r.doubt && r.uncertain == 0 && !r.frame.leftEarly
+	w.certain = r.isCertain()
 	if w.certain {
 		w.write(t, nil)
 	}
@@ -76,11 +85,20 @@ func (r *run) assert(n *ir.Node, s *scope) {
 		o.unreduced = true
 		return
 	}
+	r.keep(example, w, statement)
+}
+
+// isCertain reports whether the statement at hand runs once, after nothing that is in doubt.
+func (r *run) isCertain() bool { return !r.doubt && r.uncertain == 0 && !r.frame.leftEarly }
+
+// keep adds a short case, which a writer has written.
+func (r *run) keep(e testcase.Example, w *writer, statement *ir.Node) {
 	for part := range w.written {
 		delete(r.unshown, part)
 	}
-	free := !w.usesLocals && r.statement == n
-	o.cases = append(o.cases, shortCase{example, r.statement, r.subtestName, free, w.named})
+	r.outcome.cases = append(r.outcome.cases, shortCase{
+		Example: e, statement: r.statement, subtest: r.subtestName, free: !w.usesLocals && r.statement == statement, named: w.named, written: w.written,
+	})
 }
 
 // assertOther follows an assertion in which the target is not called. It is still
@@ -129,6 +147,7 @@ func (r *run) unsound(o *outcome) bool {
 
 // finishRun notes whether the run made a call that no assertion accounts for.
 func (r *run) finishRun() {
+	r.mergeResults(r.outcome)
 	for t := range r.unshown {
 		r.hidesCalls = r.hidesCalls || !t.hit
 	}

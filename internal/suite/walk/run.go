@@ -69,6 +69,9 @@ type run struct {
 	overlay  map[*binding]*binding
 	fixtures map[*binding]*term
 
+	// facts holds what assertions have shown of values: whether each is true, or not null.
+	facts map[*term]bool
+
 	// rowScope binds the variables of the test's tables.
 	rowScope *scope
 	// rowEdits are how the test is shown for its rows.
@@ -130,7 +133,7 @@ func (r *run) block(body []*ir.Node, s *scope) flow {
 			return returns
 		}
 		r.depth++
-		end := r.execute(n, s, i == len(body)-1)
+		end := r.execute(n, s, body[i+1:])
 		r.depth--
 		r.doubt = r.doubt || r.pendingDoubt || n.Has(ir.Broken)
 		if end != goesOn {
@@ -147,7 +150,7 @@ func (r *run) blockScope(s *scope) *scope {
 	return s.child()
 }
 
-func (r *run) execute(n *ir.Node, s *scope, last bool) flow {
+func (r *run) execute(n *ir.Node, s *scope, after []*ir.Node) flow {
 	switch n.Kind {
 	case ir.Assign:
 		r.assign(n, s)
@@ -158,13 +161,15 @@ func (r *run) execute(n *ir.Node, s *scope, last bool) flow {
 	case ir.Test, ir.Group:
 		r.subtest(n, s)
 	case ir.If:
-		return r.branch(n, s)
+		return r.branch(n, s, after)
 	case ir.Loop:
-		return r.loop(n, s, last)
+		return r.loop(n, s, len(after) == 0)
 	case ir.Control:
 		r.control(n, s)
 	case ir.Return, ir.Continue, ir.Break:
 		return r.jump(n, s)
+	case ir.Fail:
+		r.fail()
 	case ir.Skip:
 		if r.uncertain == 0 {
 			r.outcome.skip = "is skipped as it runs"
@@ -182,7 +187,7 @@ func (r *run) execute(n *ir.Node, s *scope, last bool) flow {
 
 func (r *run) defineLocal(n *ir.Node, s *scope) {
 	s.define(n)
-	if !n.Is(ir.Class) {
+	if !n.Is(ir.Class) || !r.dialect.FunctionScoped && !slices.ContainsFunc(n.Body, func(member *ir.Node) bool { return len(member.Kids) != 1 }) {
 		return
 	}
 	// Its methods are part of the test, and its definition may register it somewhere.
@@ -229,8 +234,12 @@ func (r *run) change(object *term) {
 	}
 }
 
-func (r *run) branch(n *ir.Node, s *scope) flow {
-	truth, known := r.truth(r.evaluate(n.Kid(0), s))
+func (r *run) branch(n *ir.Node, s *scope, after []*ir.Node) flow {
+	condition := r.evaluate(n.Kid(0), s)
+	truth, known := r.truth(condition)
+	if !known && r.mode != inference && len(n.Kids) > 0 {
+		truth, known = r.failingBranch(n, condition, after, s)
+	}
 	var otherwise []*ir.Node
 	if len(n.Kids) > 1 {
 		otherwise = n.Kids[1:]

@@ -55,6 +55,12 @@ type term struct {
 	hit bool
 	// vague is true if it cannot be part of a short case.
 	vague bool
+	// result is set for one of a call's several results.
+	result *result
+	// declared has as its node's Type the type that a constant was given.
+	declared *term
+	// deferred is true for a lambda that has a name, and is followed where that is used.
+	deferred bool
 	// followed is true for a call of a helper whose statements were read in its place.
 	followed bool
 }

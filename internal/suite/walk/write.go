@@ -1,6 +1,7 @@
 package walk
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -35,9 +36,11 @@ func (r *run) newWriter() *writer {
 
 // write writes a term as a part of parent, which is nil for one that stands alone.
 func (w *writer) write(t, parent *term) {
-	inlined := false
+	inlined, original := false, t
+	var declared *term
 	for t.ref != nil && !w.isTargetName(t) && (!w.asWritten || t.binding == nil || t.binding.serial > 0) {
 		w.note(t)
+		declared = cmp.Or(t.declared, declared)
 		t, inlined = t.ref, true
 	}
 	if t.node == nil {
@@ -45,9 +48,16 @@ func (w *writer) write(t, parent *term) {
 		return
 	}
 	w.note(t)
+	if declared != nil && !w.asWritten && needsType(original, parent) {
+		w.writeConverted(t, declared, parent)
+		return
+	}
 	if inlined && needsBrackets(t, parent) {
 		w.text.WriteByte('(')
 		defer w.text.WriteByte(')')
+	}
+	if inlined && t.node.Has(ir.Elided) && !w.asWritten {
+		w.writeElidedType(t)
 	}
 	switch {
 	case w.isTargetName(t) && !w.asWritten:
@@ -66,7 +76,7 @@ func (w *writer) write(t, parent *term) {
 }
 
 func (w *writer) isTargetName(t *term) bool {
-	return w.isTargetValue(t.value) && w.target.Owner == "" && t.value.self == nil && !t.node.Is(ir.Call) && !t.node.Is(ir.Pair)
+	return w.isTargetValue(t.value) && w.target.Owner == "" && t.value.self == nil && !t.node.Is(ir.Call) && !t.node.Is(ir.Pair) && !t.node.Is(ir.Wrap)
 }
 
 // note checks that an object is as it was written, and is written only once.
