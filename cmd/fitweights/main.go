@@ -21,9 +21,9 @@ type options struct {
 	Suites  []string `arg:"" help:"Real suites with drafts, as 'exemplar eval' reads them."`
 	Puzzles []string `help:"EvalPlus files. Only their training problems are used."`
 
-	PuzzleShare float64 `default:"0.3" help:"The puzzles' share of the objective."`
-	Steps       int     `default:"120" help:"Steps of the search."`
-	Shrink      float64 `default:"0.004" help:"The penalty on a weight's squared distance from its start."`
+	PuzzleShare float64 `default:"0.5" help:"The puzzles' share of the objective."`
+	Steps       int     `default:"160" help:"Steps of the search."`
+	Shrink      float64 `default:"0.003" help:"The penalty on a weight's squared distance from its start."`
 	Folds       int     `help:"Report a cross-validation by package, in this many folds, and write no weights."`
 	NoModel     bool    `help:"Leave hybrid's weight for the model's surprise at zero."`
 }

@@ -10,16 +10,19 @@ import (
 )
 
 // start is where the search begins, and what it shrinks towards. It was itself
-// chosen on the suites that are fitted to, so only other suites give a fair figure.
+// chosen on the problems that are fitted to, so only others give a fair figure.
 func start() rank.Weights {
-	return rank.Weights{Groups: map[string]float64{"types": 1.2, "pairs": -0.7, "shapes": -1.5}, Rarity: 1.5, Decay: -2.5, Length: 0.85, Place: 0.3}
+	return rank.Weights{
+		Groups:        map[string]float64{"types": 1.2, "pairs": -0.7, "shapes": -1.5, "relations": 0.5},
+		NumericResult: 1, Rarity: 1.5, Decay: -2.5, Length: 0.85, Place: 0.3,
+	}
 }
 
 // weightsAt moves each of start's numbers by an offset. Powers are sensitive, so they move less.
 func weightsAt(offsets []float64) rank.Weights {
 	const powerScale = 0.25
 	w := start()
-	factors := []*float64{&w.OfResult, &w.Nested, &w.WithOutcome, &w.Rarity, &w.Decay, &w.Place, &w.Error}
+	factors := []*float64{&w.OfResult, &w.NumericResult, &w.Nested, &w.WithOutcome, &w.Rarity, &w.Decay, &w.Place, &w.Error}
 	next := func() float64 {
 		offset := offsets[0]
 		offsets = offsets[1:]
@@ -41,7 +44,7 @@ func move(number *float64, by float64) { *number = rounded(*number + by) }
 
 func rounded(n float64) float64 { return math.Round(100*n) / 100 }
 
-func dimensions() int { return 10 + len(trait.Groups()) }
+func dimensions() int { return 11 + len(trait.Groups()) }
 
 // loss is the share of programs left standing, averaged over budgets from 64
 // tokens to the horizon. One greedy order serves for all of them.

@@ -236,7 +236,7 @@ func (v *cover) reasons(c *Candidate, worth []float64) []string {
 			labels = append(labels, v.labels[int(f)-len(v.index.Traits)])
 		}
 	}
-	return append(labels, v.index.Describe(traits)...)
+	return append(labels, v.index.Describe(traits, c.Direct)...)
 }
 
 // shortlist returns up to n cases that are not pinned: those that coverage

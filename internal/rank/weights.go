@@ -22,6 +22,8 @@ type Weights struct {
 	OfResult    float64 `json:"of_result"`
 	Nested      float64 `json:"nested"`
 	WithOutcome float64 `json:"with_outcome"`
+	// NumericResult scales that of a numeric trait of the result once more.
+	NumericResult float64 `json:"numeric_result"`
 	// A trait's worth goes with the share of the pool that lacks it to the power
 	// of Rarity, and with the number of cases that have it to the power of Support.
 	Rarity  float64 `json:"rarity"`
@@ -55,6 +57,7 @@ func (w *Weights) worth(index *trait.Index, cases int) []float64 {
 		groups = append(groups, math.Exp(w.Groups[name]))
 	}
 	ofResult, nested, withOutcome := math.Exp(w.OfResult), math.Exp(w.Nested), math.Exp(w.WithOutcome)
+	numericResult := math.Exp(w.NumericResult)
 	byCount := make([]float64, cases+1)
 	worth := make([]float64, len(index.Traits))
 	for i, t := range index.Traits {
@@ -65,6 +68,9 @@ func (w *Weights) worth(index *trait.Index, cases int) []float64 {
 		worth[i] = groups[t.Group()] * byCount[count]
 		if t.OfResult() {
 			worth[i] *= ofResult
+		}
+		if t.OfResult() && t.IsNumeric() {
+			worth[i] *= numericResult
 		}
 		if t.Nested() {
 			worth[i] *= nested

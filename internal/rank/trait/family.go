@@ -140,7 +140,7 @@ var families = [familyCount]struct {
 	symbolPair:     {pairs, sayPair},
 	symbolTriple:   {shapes, nil},
 	shape:          {shapes, nil},
-	word:           {words, quoting("holds '%s'")},
+	word:           {words, sayWord},
 
 	dropped:   {edits, saySymbol("loses %s")},
 	added:     {edits, saySymbol("gains %s")},
@@ -175,6 +175,14 @@ func quoting(format string) func(*Index, Trait) string {
 		}
 		return fmt.Sprintf(format, t.text)
 	}
+}
+
+func sayWord(x *Index, t Trait) string {
+	const shortest = 3 // bytes; a shorter one is usually made up
+	if len(t.text) < shortest {
+		return ""
+	}
+	return quoting("holds '%s'")(x, t)
 }
 
 func sayMagnitude(_ *Index, t Trait) string {

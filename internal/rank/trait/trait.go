@@ -57,6 +57,15 @@ func (t Trait) Group() int { return int(families[t.family].group) }
 // OfResult reports whether the fact is about the result, and not about what is passed.
 func (t Trait) OfResult() bool { return t.subject%within == result }
 
+// IsNumeric reports whether the fact is about a size, an order or a number, and not about text.
+func (t Trait) IsNumeric() bool {
+	switch families[t.family].group {
+	case numbers, arithmetic, arrangement, lengths, relations:
+		return true
+	}
+	return false
+}
+
 // IsReceiver reports whether the fact is which object a method is called on.
 func (t Trait) IsReceiver() bool {
 	return t.subject == receiver && t.family == optionValue && !t.WithOutcome()
@@ -71,6 +80,8 @@ func (t Trait) WithOutcome() bool { return t.outcome != anyOutcome }
 // name says a subject in words.
 func (x *Index) name(s subject) string {
 	switch {
+	case s == receiver+within:
+		return "an argument of the receiver"
 	case s >= within:
 		return "an item of " + x.name(s%within)
 	case s == result:
@@ -84,9 +95,10 @@ func (x *Index) name(s subject) string {
 }
 
 // Describe says the first few of some traits in words: two about what is passed,
-// and then two about the result. It leaves out those that spread the picks but
-// would tell a reader nothing, so it may say none.
-func (x *Index) Describe(traits []int32) []string {
+// and then two about the result. It leaves out those that most cases have, and
+// those that spread the picks but would tell a reader nothing, so it may say none.
+// Unless the case is direct, the value that it gives is not the function's result.
+func (x *Index) Describe(traits []int32, direct bool) []string {
 	const each = 2
 	var ofArguments, ofResult []string
 	for _, n := range traits {
@@ -96,11 +108,16 @@ func (x *Index) Describe(traits []int32) []string {
 			said = &ofResult
 		}
 		say := families[t.family].say
-		if len(*said) == each || t.WithOutcome() || say == nil {
+		common := x.Counts[n] > 1 && 2*x.Counts[n] > x.cases && t.family != optionValue
+		if len(*said) == each || t.WithOutcome() || say == nil || common || t.OfResult() && !direct && t.family != test {
 			continue
 		}
-		if words := say(x, t); words != "" && !slices.Contains(*said, x.name(t.subject)+" "+words) {
-			*said = append(*said, x.name(t.subject)+" "+words)
+		words, subject := say(x, t), x.name(t.subject)
+		if t.family == test {
+			subject = "it"
+		}
+		if words != "" && !slices.Contains(*said, subject+" "+words) {
+			*said = append(*said, subject+" "+words)
 		}
 	}
 	return append(ofArguments, ofResult...)

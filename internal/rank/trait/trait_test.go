@@ -23,7 +23,7 @@ func say(t *testing.T, language, signature, description, text string) (said []st
 	}
 	x := trait.NewIndex(sig.Function, description, 1)
 	for _, n := range x.Add(&c) {
-		said = append(said, x.Describe([]int32{n})...)
+		said = append(said, x.Describe([]int32{n}, c.Direct)...)
 	}
 	return said
 }
@@ -37,7 +37,6 @@ func TestReasonsNameWhatACaseShows(t *testing.T) {
 		"f({'a': -1}) == 41":             {"text has the key 'a'", "an item of text is negative", "the result is at or beside the description's 40"},
 		"Bound('<5').f(2) == '2 hours'":  {"the receiver is Bound('<5')", "an item of the receiver holds '<'", "the result holds 'hours'"},
 		"x = f('a..b')\nassert x.ok > 1": {"text has '.' twice in a row"},
-		"not f('')":                      {"the result is false"},
 	} {
 		assert.Subset(t, say(t, lang.Python, "def f(text, sep='-', **more):", "Up to 40.", text), want, text)
 	}
