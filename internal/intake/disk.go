@@ -52,9 +52,7 @@ func (r *Reader) ReadDisk(ctx context.Context, in Input, disk *project.Disk, pat
 		}
 		all := listing{files: []suite.File{{Path: home.Source.Path, Text: source}}}
 		all.files, all.skipped = append(all.files, named.files...), slices.Clip(named.skipped)
-		if paths.Examples == nil {
-			all.add(found, func(*suite.File) {})
-		}
+		all.add(found, func(f *suite.File) { f.Context = paths.Examples != nil && f.Path != in.Source })
 		return r.readListing(ctx, in, all)
 	}
 	req, err := search(home)
