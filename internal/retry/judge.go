@@ -81,14 +81,31 @@ func (m *matcher) read(s *subject) *facts {
 	}
 	c, _ := m.reader.Read(*s.Example) // ranking reports an example that cannot be read
 	s.facts = &facts{expectsError: c.Raises != "", isEquation: c.Output != "", expected: m.print(c.Output)}
-	for _, call := range c.Calls[:min(len(c.Calls), 1)] {
-		for _, argument := range call.Items {
-			if argument.Kind >= lang.Null && argument.Kind <= lang.String {
-				s.facts.arguments = append(s.facts.arguments, argument.Text)
-			}
+	var arguments []lang.Value
+	if len(c.Calls) > 0 {
+		arguments = c.Calls[0].Items
+	}
+	if c.Whole && s.Origin.Row > 0 {
+		arguments = m.literalsIn(c.Text) // the text is the row
+	}
+	for _, argument := range arguments {
+		if argument.Kind >= lang.Null && argument.Kind <= lang.String {
+			s.facts.arguments = append(s.facts.arguments, argument.Text)
 		}
 	}
+	// A short value may stand within a longer one.
+	slices.SortStableFunc(s.facts.arguments, func(a, b string) int { return len(b) - len(a) })
 	return s.facts
+}
+
+func (m *matcher) literalsIn(source string) (literals []lang.Value) {
+	code := m.lang.Lex(source)
+	for i, t := range code.Tokens {
+		if t.Kind == lang.TokenString || t.Kind == lang.TokenNumber {
+			literals = append(literals, code.Slice(i, i+1).Value())
+		}
+	}
+	return literals
 }
 
 func (m *matcher) values(s *subject) []string { return m.read(s).arguments }

@@ -102,7 +102,7 @@ func (m *matcher) caseIn(t *test, row int, f report.Failure) *subject {
 	for _, s := range m.charge(t.cases) {
 		switch {
 		case s.Origin.Row > 0:
-			if (row == everyRow || s.Origin.Row == row) && !s.isCheckedElsewhere(f, lines) {
+			if (row == everyRow || row == noRow || s.Origin.Row == row) && !s.isCheckedElsewhere(f, lines) {
 				inRows = append(inRows, s)
 			}
 		case s.Origin.Kind == testcase.Test:
@@ -114,8 +114,8 @@ func (m *matcher) caseIn(t *test, row int, f report.Failure) *subject {
 	switch {
 	case onLine != nil:
 		return sole(m.possible(onLine, f))
-	case inRows != nil && row == everyRow && !isOneRow(inRows):
-		return m.rowOfLoop(inRows, f)
+	case inRows != nil && (row == noRow || row == everyRow && !isOneRow(inRows)):
+		return m.rowByMessage(inRows, f)
 	case inRows != nil:
 		return sole(m.possible(inRows, f))
 	case len(whole) > 1:
@@ -142,6 +142,18 @@ func isOneRow(cases []*subject) bool {
 	return !slices.ContainsFunc(cases, func(s *subject) bool { return s.Origin.Row != 1 })
 }
 
+// hasGap reports whether some row gave no case, and so may be the one that failed.
+func hasGap(rows []*subject) bool {
+	last := 0
+	for _, s := range rows {
+		if s.Origin.Row > last+1 {
+			return true
+		}
+		last = max(last, s.Origin.Row)
+	}
+	return false
+}
+
 // possible returns the cases that a failure confirms, or else those that it does not rule out.
 func (m *matcher) possible(cases []*subject, f report.Failure) []*subject {
 	byVerdict := map[verdict][]*subject{}
@@ -155,10 +167,13 @@ func (m *matcher) possible(cases []*subject, f report.Failure) []*subject {
 	return byVerdict[undecided]
 }
 
-// rowOfLoop finds the row on which a loop failed, from the values in its message.
-func (m *matcher) rowOfLoop(rows []*subject, f report.Failure) *subject {
+// rowByMessage finds a failure's row from the values in its message, where its entry does not tell.
+func (m *matcher) rowByMessage(rows []*subject, f report.Failure) *subject {
+	if f.Raised != "" {
+		return nil // an error's text may hold any value
+	}
 	possible := m.possible(rows, f)
-	if len(possible) == 1 {
+	if len(possible) == 1 && !hasGap(rows) {
 		if _, v := m.judge(possible[0], f); v == confirmed {
 			return possible[0]
 		}
@@ -168,11 +183,8 @@ func (m *matcher) rowOfLoop(rows []*subject, f report.Failure) *subject {
 	for _, side := range f.Compared {
 		message = strings.ReplaceAll(message, side, "")
 	}
-	named := m.namedBy(message, rows, m.varying(rows))
-	if f.Raised != "" || !slices.Contains(possible, named) {
-		return nil // an error's text may hold any value
-	}
-	return named
+	row, _ := m.namedBy(message, rows, m.varying(rows))
+	return sole(slices.DeleteFunc(possible, func(s *subject) bool { return s.Origin.Row != row }))
 }
 
 // casesElsewhere finds the cases of a failure whose test has none under its
@@ -196,8 +208,10 @@ func (m *matcher) casesElsewhere(e *report.Entry, f report.Failure) (found []*su
 			if v != ruledOut {
 				found = append(found, s)
 			}
-		case v == confirmed && (isOnLine || len(m.values(s)) > 0 && allIn(label, m.values(s))):
-			found = append(found, s)
+		case v == confirmed:
+			if _, isInLabel := withoutValues(label, m.values(s)...); isOnLine || isInLabel && len(m.values(s)) > 0 {
+				found = append(found, s)
+			}
 		}
 	}
 	return found

@@ -58,6 +58,26 @@ func TestShuffledOrFilteredRows(t *testing.T) {
 	assert.Equal(t, []string{"test_f[odd] failed: assert False == True"}, applied(t, lists, pytestEntry("test_f[odd]", "assert False == True", 11)))
 }
 
+func TestOneRowsResultIsAnothersArgument(t *testing.T) {
+	rows := rowsOfTest("f('ab') == 'a_long'", "f('a_long') == 'a_long'")
+	failed := pytestEntry("test_f[ab-a_long]", "assert 'x' == 'a_long'", 11)
+	want := []string{"f('ab') == 'a_long' <- 'x'"}
+	assert.Equal(t, want, applied(t, rows, failed))
+	assert.Equal(t, want, applied(t, rows, failed, pytestEntry("test_f[a_long-a_long]", "", 0)))
+}
+
+func TestComputedTitles(t *testing.T) {
+	rows := rowsOfTest(`f("a", "b") == 1`, `f("c", "b") == 1`)
+	for i := range rows {
+		origin := &rows[i].Origin
+		origin.Path, origin.Test, origin.TestEndLine = "f.test.js", "row.b + row.a", 12
+	}
+	attempt, err := Apply(lang.Find(lang.JavaScript), lang.Unknown("f"), rows,
+		"<testsuite><testcase name='b + c'><failure>Error: boom\n    at x (/app/f.test.js:11:3)</failure></testcase></testsuite>")
+	require.NoError(t, err)
+	assert.Equal(t, []string{"", "raised Error: boom"}, []string{attempt.Examples[0].Gave, attempt.Examples[1].Gave})
+}
+
 func TestAnotherAssertionsFailureIsNotTheCases(t *testing.T) {
 	rows := rowsOfTest("f(1) == 2", "f(3) == 4")
 	assert.Equal(t, []string{"test_f[1-2] failed: assert 'x' == 'y'"},

@@ -30,6 +30,7 @@ func (m *matcher) rowsOf(t *test) []int {
 	hasLabels := slices.ContainsFunc(t.entries, func(e entry) bool { return e.label != "" })
 	byName, last := rowsByName(cases)
 	varying := m.varying(cases)
+	unnamed := slices.DeleteFunc(slices.Clone(cases), func(s *subject) bool { return s.Origin.RowName != "" })
 
 	var inOrder []int
 	ordered := true
@@ -40,14 +41,14 @@ func (m *matcher) rowsOf(t *test) []int {
 		}
 		inOrder = append(inOrder, i)
 		rows[i] = numberedRow(t, e, byName)
+		fitting := []int{rows[i]}
 		// A few rows that passed are enough to check the order by.
 		const sample = 50
 		if rows[i] == noRow && (len(e.Failures) > 0 || i < sample) {
-			if s := m.namedBy(e.label, cases, varying); s != nil && s.Origin.RowName == "" {
-				rows[i] = s.Origin.Row
-			}
+			rows[i], fitting = m.namedBy(e.label, unnamed, varying)
 		}
-		ordered = ordered && (rows[i] == noRow || rows[i] == len(inOrder))
+		saysNothing := len(fitting) == 0 || fitting[0] == noRow
+		ordered = ordered && (saysNothing || slices.Contains(fitting, len(inOrder)))
 	}
 	if ordered && len(inOrder) == last {
 		for position, i := range inOrder {
@@ -140,44 +141,51 @@ func (m *matcher) varying(rows []*subject) map[*subject][]string {
 	return varying
 }
 
-// namedBy returns the row whose values make up most of a label, if one does.
-func (m *matcher) namedBy(label string, rows []*subject, varying map[*subject][]string) *subject {
+// namedBy returns the rows whose arguments are all in a label, and the one of
+// them that makes up most of it with its result, or noRow if none stands out.
+func (m *matcher) namedBy(label string, rows []*subject, varying map[*subject][]string) (best int, fitting []int) {
 	spellings := slices.Compact([]string{label, unescapedID(label), strings.ReplaceAll(label, "_", " ")})
-	var best *subject
-	most, tied := 0, false
+	most := 0
 	for _, s := range m.charge(rows) {
-		values := varying[s]
-		if !slices.ContainsFunc(spellings, func(label string) bool { return allIn(label, values) }) {
+		length, isIn := 0, false
+		for _, spelling := range spellings {
+			rest, found := withoutValues(spelling, varying[s]...)
+			if !found {
+				continue
+			}
+			rest, _ = withoutValues(rest, m.read(s).expected.content)
+			length, isIn = max(length, len(spelling)-len(rest)), true
+		}
+		if !isIn || label == "" {
 			continue
 		}
-		length := len(strings.Join(values, ""))
-		if length > most {
-			best, most, tied = s, length, false
-		} else if length == most && best != nil && s.Origin.Row != best.Origin.Row {
-			tied = true
+		fitting = append(fitting, s.Origin.Row)
+		switch {
+		case length > most && len(varying[s]) > 0:
+			best, most = s.Origin.Row, length
+		case length == most && s.Origin.Row != best:
+			best = noRow
 		}
 	}
-	if tied {
-		return nil
-	}
-	return best
+	return best, fitting
 }
 
-// allIn reports whether the values stand in a text in their order, each as a whole word.
-func allIn(text string, values []string) bool {
-	from := 0
+// withoutValues takes each value out of a text once, where it stands as a whole word.
+// It returns the text as it was if one is missing.
+func withoutValues(text string, values ...string) (rest string, found bool) {
+	rest = text
 	for _, value := range values {
-		at := indexWhole(text, value, from)
+		at := indexWhole(rest, value)
 		if at < 0 {
-			return false
+			return text, false
 		}
-		from = at + len(value)
+		rest = rest[:at] + rest[at+len(value):]
 	}
-	return true
+	return rest, true
 }
 
-func indexWhole(text, value string, from int) int {
-	for ; from <= len(text); from++ {
+func indexWhole(text, value string) int {
+	for from := 0; from <= len(text); from++ {
 		at := strings.Index(text[from:], value)
 		if at < 0 {
 			break

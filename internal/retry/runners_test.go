@@ -68,6 +68,7 @@ func TestReportsOfRealRunners(t *testing.T) {
 		{"pytest", "clip.py", []string{"clip", "words"}, []string{"pytest.xml", "pytest-short.xml", "pytest-broken.xml"}},
 		{"node/jest", "clip.js", []string{"clip", "words"}, []string{"jest.xml", "jest-broken.xml"}},
 		{"node/vitest", "clip.ts", []string{"clip", "words"}, []string{"vitest.xml", "vitest-broken.xml"}},
+		{"go", "clip/clip.go", []string{"Clip", "Words"}, []string{"go.json", "go-panic.json", "go-broken.json"}},
 	} {
 		for _, report := range tt.reports {
 			t.Run(report, func(t *testing.T) {

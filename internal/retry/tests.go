@@ -31,7 +31,9 @@ type testIndex struct {
 	byName map[string][]*test
 	// byPattern holds the tests whose titles are filled in for each row.
 	byPattern []patternedTest
-	isScript  bool
+	// byFile finds the tests of a file by its base name, for those whose titles are computed.
+	byFile   map[string][]*test
+	isScript bool
 }
 
 type patternedTest struct {
@@ -44,6 +46,7 @@ var placeholder = regexp.MustCompile(`%[sdifjoOpc#$]|\$\{[^}]*\}|\$[\w.#]+`)
 
 func newTestIndex(language *lang.Language, tests []*test) testIndex {
 	index := testIndex{byName: map[string][]*test{}, isScript: language.Name == lang.JavaScript || language.Name == lang.TypeScript}
+	index.byFile = map[string][]*test{}
 	for _, t := range tests {
 		if !index.isScript {
 			name, _, _ := strings.Cut(t.Test, "/")
@@ -52,6 +55,7 @@ func newTestIndex(language *lang.Language, tests []*test) testIndex {
 		}
 		title := fullTitle(strings.Join(append(slices.Clip(t.Scope), t.Test), " "))
 		index.byName[title] = append(index.byName[title], t)
+		index.byFile[path.Base(t.Path)] = append(index.byFile[path.Base(t.Path)], t)
 		if parts := placeholder.Split(title, -1); len(parts) > 1 && len(title) < maxCompared {
 			for i, part := range parts {
 				parts[i] = regexp.QuoteMeta(strings.ReplaceAll(part, "%%", "%"))
@@ -82,6 +86,9 @@ func (index testIndex) named(e *report.Entry) map[*test]string {
 		if len(found) == 0 {
 			index.addPatterned(found, fullTitle(name))
 		}
+		if len(found) == 0 {
+			index.addByStack(found, e)
+		}
 	case strings.Contains(name, "::") && !strings.Contains(name, "["):
 		// Rust's modules come first, and the rows of a macro such as rstest last.
 		parts := strings.Split(name, "::")
@@ -106,6 +113,19 @@ func (index testIndex) addPatterned(found map[*test]string, title string) {
 	for _, p := range index.byPattern {
 		if m := p.pattern.FindStringSubmatch(head(title)); m != nil {
 			found[p.test] = strings.Join(m[1:], " ")
+		}
+	}
+}
+
+// addByStack finds the tests whose lines a failure ran through.
+func (index testIndex) addByStack(found map[*test]string, e *report.Entry) {
+	for _, f := range e.Failures {
+		for _, frame := range f.Frames {
+			for _, t := range index.byFile[path.Base(frame.Path)] {
+				if t.TestLine <= frame.Line && frame.Line <= t.TestEndLine && isSameFile(frame.Path, t.Path) {
+					found[t] = e.Name
+				}
+			}
 		}
 	}
 }

@@ -45,9 +45,9 @@ type Origin struct {
 	// Line and EndLine bound the assertion, the row or the test.
 	Line, EndLine int
 	Kind          OriginKind
-	// Test names the test, which is declared on TestLine.
-	Test     string
-	TestLine int
+	// Test names the test, which is declared on TestLine and ends on TestEndLine.
+	Test                  string
+	TestLine, TestEndLine int
 	// Scope names the classes, groups and modules around the test, outermost first.
 	Scope []string
 	// Row counts the rows of the test's table from 1, and is 0 where it has none.

@@ -16,6 +16,7 @@ func (r *run) origin(t *test, o *outcome) testcase.Origin {
 		Path: f.path, Kind: testcase.Test, Test: t.title, Scope: t.titles, RowName: t.subtest,
 		Line: f.line(t.declaredAt), EndLine: f.line(t.node.End - 1), TestLine: f.line(t.reportedAt),
 	}
+	origin.TestEndLine = origin.EndLine
 	var names []string
 	position := 0
 	for _, row := range o.rows {
