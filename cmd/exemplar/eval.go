@@ -29,21 +29,22 @@ type evalCmd struct {
 
 	dataOptions `embed:""`
 
-	Split          string         `group:"What to measure" default:"" enum:",test,validation+test,validation,train,all" placeholder:"NAME" help:"test, validation+test, validation, train or all (default: all for suites and repositories, and else test)."`
-	Rankers        []string       `group:"What to measure" placeholder:"NAME" help:"Rankers to compare with random (default: all, and mlp only outside the train split)."`
-	Layouts        []string       `group:"What to measure" placeholder:"NAME" help:"Layouts to compare: calls, table or both (default: the template's)."`
-	Measures       []eval.Measure `group:"What to measure" placeholder:"NAME" help:"Any of drafts, near-miss, target, pass, retry and single (default: those that suit the problems and the generator)."`
-	Counts         []int          `group:"What to measure" placeholder:"N" help:"Numbers of examples (default: 1,2,4,6,10; none for suites and repositories, or if --budgets is given)."`
-	Budgets        []int          `group:"What to measure" placeholder:"N" help:"Budgets of example tokens (default: 128,256 for suites and repositories, and else 64,128,256; none if --counts is given)."`
-	MaxProblems    int            `group:"What to measure" placeholder:"N" help:"Take a sample of this many problems from each data set's split."`
-	PoolSize       int            `group:"What to measure" placeholder:"N" help:"Cut each pool to a sample of this many cases (default: suites stay whole, and else 100)."`
-	SingleProblems int            `group:"What to measure" placeholder:"N" help:"For the measure single, a sample of this many problems from each data set."`
-	SinglePoolSize int            `group:"What to measure" placeholder:"N" help:"For the measure single, this many cases a problem (default: 32)."`
-	PassCounts     []int          `group:"What to measure" placeholder:"N" help:"For the measure pass, only these counts and --pass-budgets (default: all counts and budgets)."`
-	PassBudgets    []int          `group:"What to measure" placeholder:"N" help:"For the measure pass, only these budgets and --pass-counts."`
-	RetryBudget    int            `group:"What to measure" placeholder:"N" help:"For the measure retry, the budget of example tokens (default: 192)."`
-	RetryDrafts    int            `group:"What to measure" placeholder:"N" help:"For the measure retry, a sample of this many drafts of each function (default: all)."`
-	Network        string         `group:"What to measure" type:"existingfile" placeholder:"FILE" help:"A network from 'exemplar train' for mlp (default: the built-in one, or for another scorer one that the run fits)."`
+	Split           string         `group:"What to measure" default:"" enum:",test,validation+test,validation,train,all" placeholder:"NAME" help:"test, validation+test, validation, train or all (default: all for suites and repositories, and else test)."`
+	Rankers         []string       `group:"What to measure" placeholder:"NAME" help:"Rankers to compare with random (default: all, and mlp only outside the train split)."`
+	Layouts         []string       `group:"What to measure" placeholder:"NAME" help:"Layouts to compare: calls, table or both (default: the template's)."`
+	BudgetTokenizer string         `group:"What to measure" placeholder:"NAME" help:"Count tokens in o200k_base or cl100k_base (default: the scorer's)."`
+	Measures        []eval.Measure `group:"What to measure" placeholder:"NAME" help:"Any of drafts, near-miss, target, pass, retry and single (default: those that suit the problems and the generator)."`
+	Counts          []int          `group:"What to measure" placeholder:"N" help:"Numbers of examples (default: 1,2,4,6,10; none for suites and repositories, or if --budgets is given)."`
+	Budgets         []int          `group:"What to measure" placeholder:"N" help:"Budgets of example tokens (default: 128,256 for suites and repositories, and else 64,128,256; none if --counts is given)."`
+	MaxProblems     int            `group:"What to measure" placeholder:"N" help:"Take a sample of this many problems from each data set's split."`
+	PoolSize        int            `group:"What to measure" placeholder:"N" help:"Cut each pool to a sample of this many cases (default: suites stay whole, and else 100)."`
+	SingleProblems  int            `group:"What to measure" placeholder:"N" help:"For the measure single, a sample of this many problems from each data set."`
+	SinglePoolSize  int            `group:"What to measure" placeholder:"N" help:"For the measure single, this many cases a problem (default: 32)."`
+	PassCounts      []int          `group:"What to measure" placeholder:"N" help:"For the measure pass, only these counts and --pass-budgets (default: all counts and budgets)."`
+	PassBudgets     []int          `group:"What to measure" placeholder:"N" help:"For the measure pass, only these budgets and --pass-counts."`
+	RetryBudget     int            `group:"What to measure" placeholder:"N" help:"For the measure retry, the budget of example tokens (default: 192)."`
+	RetryDrafts     int            `group:"What to measure" placeholder:"N" help:"For the measure retry, a sample of this many drafts of each function (default: all)."`
+	Network         string         `group:"What to measure" type:"existingfile" placeholder:"FILE" help:"A network from 'exemplar train' for mlp (default: the built-in one, or for another scorer one that the run fits)."`
 
 	generatorOptions `embed:""`
 	Prompts          string   `group:"Generator" xor:"generator" placeholder:"FILE" help:"In place of a server, write the prompts to this file and stop."`
@@ -100,7 +101,7 @@ func (c *evalCmd) options(notes io.Writer) (eval.Options, error) {
 	opts := eval.Options{
 		Data: c.Problems, Rankers: c.Rankers, Layouts: c.Layouts, Measures: c.Measures,
 		Limits: eval.Limits(c.Counts, c.Budgets), PassLimits: eval.Limits(c.PassCounts, c.PassBudgets),
-		RetryTokens: c.RetryBudget, RetryDrafts: c.RetryDrafts,
+		BudgetTokenizer: c.BudgetTokenizer, PythonPath: c.PythonPath, RetryTokens: c.RetryBudget, RetryDrafts: c.RetryDrafts,
 		Problems: c.MaxProblems, PoolSize: c.PoolSize, SingleProblems: c.SingleProblems, SinglePoolSize: c.SinglePoolSize,
 		Seed: c.Seed, Quick: c.Quick, CacheDir: c.CacheDir, Progress: notes, Generator: c.server(c.CacheDir),
 	}

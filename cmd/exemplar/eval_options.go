@@ -11,7 +11,8 @@ import (
 
 // dataOptions are the flags for reading problems, which eval and train share.
 type dataOptions struct {
-	CacheDir string `type:"path" placeholder:"DIR" help:"Keeps slow results, so that an interrupted run resumes (default: in your cache folder)."`
+	CacheDir   string   `type:"path" placeholder:"DIR" help:"Keeps slow results, so that an interrupted run resumes (default: in your cache folder)."`
+	PythonPath []string `type:"existingdir" sep:"none" placeholder:"DIR" help:"A folder of the packages that a repository and its tests import. Repeatable (default: its .venv or venv, or the active virtual environment)."`
 }
 
 // resolve fills in the default cache.

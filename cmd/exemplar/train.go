@@ -11,6 +11,7 @@ import (
 
 	"exemplar/internal/app"
 	"exemplar/internal/diskcache"
+	"exemplar/internal/eval"
 	"exemplar/internal/eval/dataset"
 	"exemplar/internal/model"
 	"exemplar/internal/problem"
@@ -28,6 +29,7 @@ type trainCmd struct {
 	Seed        uint64   `placeholder:"N" help:"Seeds the samples and the fit. Which problems are held out never changes."`
 
 	dataOptions      `embed:""`
+	generatorOptions `embed:""`
 	app.ModelOptions `embed:""`
 }
 
@@ -42,15 +44,15 @@ func (c *trainCmd) run(ctx context.Context, stdout, notes io.Writer) error {
 	if err := cmp.Or(checkNewFile("--out", c.Out, c.Force), c.resolve()); err != nil {
 		return err
 	}
-	problems, err := c.load(ctx, notes)
-	if err != nil {
-		return err
-	}
 	src, closeModel, err := openModel(ctx, c.ModelOptions, notes)
 	if err != nil {
 		return err
 	}
 	defer closeModel()
+	problems, err := c.load(ctx, src, notes)
+	if err != nil {
+		return err
+	}
 	labelled, err := c.label(ctx, src, problems, notes)
 	if err != nil {
 		return err
@@ -69,13 +71,27 @@ func (c *trainCmd) run(ctx context.Context, stdout, notes io.Writer) error {
 	return nil
 }
 
-func (c *trainCmd) load(ctx context.Context, notes io.Writer) ([]problem.Problem, error) {
+// read returns one data set, with drafts if the label can use them.
+func (c *trainCmd) read(ctx context.Context, src model.Source, name string, notes io.Writer) (*dataset.Set, error) {
+	set, err := dataset.Load(ctx, name, dataset.Options{
+		CacheDir: c.CacheDir, PythonPath: c.PythonPath, MaxProblems: int(c.MaxProblems), Seed: c.Seed, Progress: notes,
+	})
+	if err != nil || c.Label == train.Raw || c.Label == train.Centred {
+		return set, err
+	}
+	return set, eval.AddDrafts(ctx, src, set, eval.Options{Generator: c.server(c.CacheDir), Seed: c.Seed, CacheDir: c.CacheDir, Progress: notes})
+}
+
+func (c *trainCmd) load(ctx context.Context, src model.Source, notes io.Writer) ([]problem.Problem, error) {
 	var all []problem.Problem
 	fileOf := map[string]string{}
 	for _, name := range c.Problems {
-		set, err := dataset.Load(ctx, name, dataset.Options{CacheDir: c.CacheDir, MaxProblems: int(c.MaxProblems), Seed: c.Seed, Progress: notes})
+		set, err := c.read(ctx, src, name, notes)
 		if err != nil {
 			return nil, err
+		}
+		for _, warning := range set.Warnings {
+			fmt.Fprintln(notes, "Warning:", warning)
 		}
 		for _, p := range set.Problems {
 			if other, taken := fileOf[p.ID]; taken {

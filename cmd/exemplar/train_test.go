@@ -45,7 +45,7 @@ func TestTrainWritesANetworkAndKeepsItsLabels(t *testing.T) {
 	assert.Len(t, labels, 10, "the logprobs and the states of each problem")
 }
 
-func TestTrainFindsMistakesBeforeItLoadsAModel(t *testing.T) {
+func TestTrainFindsMistakesBeforeItLabels(t *testing.T) {
 	for want, spoil := range map[string]func(*trainCmd){
 		"--force":           func(c *trainCmd) { c.Out = c.Problems[0] },
 		"is a folder":       func(c *trainCmd) { c.Out = c.CacheDir },
@@ -54,7 +54,6 @@ func TestTrainFindsMistakesBeforeItLoadsAModel(t *testing.T) {
 		"add more problems": func(c *trainCmd) { c.MaxProblems = 1 },
 	} {
 		c := trainingOn(t, 5)
-		c.Model = c.CacheDir
 		spoil(&c)
 		assert.ErrorContains(t, c.run(t.Context(), io.Discard, io.Discard), want)
 	}

@@ -61,9 +61,10 @@ type Trial struct {
 
 // chooser makes the trials of one problem, through the same code as /rank.
 type chooser struct {
-	engine *rank.Engine
-	p      problem.Problem
-	seed   int64
+	engine    *rank.Engine
+	p         problem.Problem
+	seed      int64
+	tokenizer string
 }
 
 // chooser makes prompts in the template that the generator reads.
@@ -72,12 +73,12 @@ func (r run) chooser(engine *rank.Engine, p problem.Problem) chooser {
 		p.Spec.Template = prompt.Chat
 	}
 	// With one seed for all, random would pick the same places in every pool.
-	return chooser{engine: engine, p: p, seed: int64(crc32.ChecksumIEEE(fmt.Append(nil, r.Seed, " ", p.ID)))}
+	return chooser{engine: engine, p: p, tokenizer: r.BudgetTokenizer, seed: int64(crc32.ChecksumIEEE(fmt.Append(nil, r.Seed, " ", p.ID)))}
 }
 
 // choose makes one trial. Each draw gives random another seed.
 func (c chooser) choose(ctx context.Context, a arm, limit Limit, draw int) (Trial, error) {
-	req := rank.Request{Spec: c.p.Spec, Examples: c.p.Pool, Ranker: a.ranker, Seed: c.seed + int64(draw)}
+	req := rank.Request{Spec: c.p.Spec, Examples: c.p.Pool, Ranker: a.ranker, BudgetTokenizer: c.tokenizer, Seed: c.seed + int64(draw)}
 	if a.ranker == None || a.ranker == Human {
 		req.Examples, req.Ranker = c.p.Human, rank.Given
 	}
@@ -100,17 +101,22 @@ func (c chooser) choose(ctx context.Context, a arm, limit Limit, draw int) (Tria
 	}, nil
 }
 
-// docstring returns the text that a solution follows, with a trial's examples.
-func (c chooser) docstring(ctx context.Context, t Trial) (text string, err error) {
-	if c.p.Spec.Template == prompt.Chat {
-		c.p.Spec.Template = prompt.Docstring
-		t, err = c.choose(ctx, t.arm, t.Limit, 0)
+// scored returns the text that a solution is scored after, with a trial's examples.
+func (c chooser) scored(t Trial) (string, error) {
+	from := c.p.Pool
+	if t.arm.ranker == Human {
+		from = c.p.Human
 	}
-	return strings.TrimSuffix(t.prompt, "\n") + "\n", err
-}
-
-// failing returns an example as a caller reports that an attempt failed it.
-func failing(e testcase.Example, gave string) testcase.Example {
-	e.Failed, e.Gave = true, gave
-	return e
+	c.p.Spec.Template = prompt.Docstring
+	b, err := prompt.New(c.p.Spec)
+	if err != nil {
+		return "", err
+	}
+	cases := make([]testcase.Case, len(t.Selected))
+	for n, i := range t.Selected {
+		if cases[n], err = b.Case(from[i]); err != nil {
+			return "", err
+		}
+	}
+	return b.Render(cases...), nil
 }

@@ -33,6 +33,7 @@ func (r run) load(ctx context.Context) ([]*work, error) {
 }
 
 func (r run) read(ctx context.Context, path string, opts dataset.Options) (*dataset.Set, error) {
+	opts.PythonPath = r.PythonPath
 	opts.CacheDir, opts.Seed, opts.HoldOut, opts.Progress = r.CacheDir, r.Seed, true, r.Progress
 	return dataset.Load(ctx, path, opts)
 }
@@ -50,9 +51,14 @@ func lacks(m Measure, p problem.Problem) string {
 	return ""
 }
 
-// prepare confirms that there is something to measure, and that the solutions
-// pass the cases that the measures rely on.
+// prepare drafts a repository's functions. It confirms that there is something
+// to measure, and that the solutions pass the cases that the measures rely on.
 func (r run) prepare(ctx context.Context, w *work) error {
+	if w.data.IsRepository() && (r.measures(Drafts) || r.measures(Retry)) {
+		if err := r.addDrafts(ctx, w.data); err != nil {
+			return err
+		}
+	}
 	problems := w.data.Problems
 	measurable := func(m Measure) bool {
 		return slices.ContainsFunc(problems, func(p problem.Problem) bool { return lacks(m, p) == "" })

@@ -9,6 +9,7 @@ import (
 
 	"exemplar/internal/eval/generator"
 	"exemplar/internal/problem"
+	"exemplar/internal/prompt"
 	"exemplar/internal/rank"
 )
 
@@ -94,11 +95,15 @@ type Options struct {
 	SingleProblems int    `json:"single_problems"`
 	SinglePoolSize int    `json:"single_pool_size"`
 	Seed           uint64 `json:"seed"`
+	// BudgetTokenizer names what tokens are counted in, and is the scorer's when empty.
+	BudgetTokenizer string `json:"budget_tokenizer"`
 	// Quick makes the defaults small.
 	Quick bool `json:"quick"`
 
 	// Generator is nil where there is none.
 	Generator generator.Generator `json:"-"`
+	// PythonPath holds the folders of the packages that a repository needs.
+	PythonPath []string `json:"-"`
 	// CacheDir keeps every slow result.
 	CacheDir string    `json:"-"`
 	Progress io.Writer `json:"-"`
@@ -118,7 +123,11 @@ func (o Options) Check() error {
 	case o.measures(Retry) && !o.isChat():
 		return errors.New("a retry is an instruction, which a completion endpoint does not follow; give --generator-chat")
 	}
-	return cmp.Or(known("measure", o.Measures, allMeasures()), known("ranker", o.Rankers, rank.Rankers()))
+	return cmp.Or(
+		known("measure", o.Measures, allMeasures()),
+		known("ranker", o.Rankers, rank.Rankers()),
+		known("layout", o.Layouts, []string{prompt.Calls, prompt.Table}),
+	)
 }
 
 // withSizes fills in the defaults that reading the data depends on.

@@ -49,12 +49,7 @@ func (r run) write(ctx context.Context, attempts []attempt) (programs, warnings 
 			continue
 		}
 		placeOf[a.trial.prompt] = len(prompts)
-		text := a.trial.prompt
-		if !r.isChat() {
-			// A last newline would tell a completion model that the function is over.
-			text = strings.TrimSuffix(text, "\n")
-		}
-		prompts = append(prompts, generator.Prompt{Problem: a.p.ID, Text: text})
+		prompts = append(prompts, generator.Prompt{Problem: a.p.ID, Text: a.trial.prompt})
 	}
 	replies, err := r.Generator.Write(ctx, prompts, r.Progress)
 	if err != nil {

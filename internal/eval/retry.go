@@ -70,7 +70,7 @@ func (c chooser) retry(ctx context.Context, a arm, draft problem.Draft, limit Li
 	marked := slices.Clone(c.p.Pool)
 	var failures []testcase.Example
 	for _, i := range places {
-		marked[i] = failing(marked[i], draft.Failed[i])
+		marked[i].Failed, marked[i].Gave = true, draft.Failed[i]
 		failures = append(failures, marked[i])
 	}
 	c.p.Pool = failures

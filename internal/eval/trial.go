@@ -118,7 +118,7 @@ func contradicted(t Trial, programs []wrongProgram) (n int) {
 func (r run) scoreTargets(ctx context.Context, c chooser, trials []Trial) (err error) {
 	prompts := make([]string, len(trials))
 	for i, t := range trials {
-		if prompts[i], err = c.docstring(ctx, t); err != nil {
+		if prompts[i], err = c.scored(t); err != nil {
 			return err
 		}
 	}

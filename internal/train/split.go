@@ -95,9 +95,6 @@ func (p parts) trainable(labelled []Labelled) []Labelled {
 	})
 }
 
-// Check is CheckFor the label Best.
-func Check(problems []problem.Problem) error { return CheckFor(Best, problems) }
-
 // CheckFor finds, without the model, what would make labelling or fitting to that
 // label fail: a problem that makes no prompt, or too few problems.
 func CheckFor(label string, problems []problem.Problem) error {

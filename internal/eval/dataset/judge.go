@@ -20,6 +20,8 @@ type job struct {
 	// Head is the prompt with no examples, and Reference is that with the solution.
 	Head, Reference, Program string
 	Cases                    []jobCase
+	// Target is the zero value for a problem that is no function of a repository.
+	Target target
 	// FirstOnly stops at the first case that fails.
 	FirstOnly            bool
 	GivenLines, PoolSize int
@@ -28,23 +30,29 @@ type job struct {
 
 // jobCase is a call with an Output, with Raises or with neither, or else a Text
 // that must be true or run to its end.
-type jobCase struct{ Input, Output, Raises, Text string }
+type jobCase struct {
+	Input, Output, Raises, Message, Text, Path string
+	Setup, Classes                             []string
+}
 
-func newJob(p problem.Problem, cases []testcase.Case) (job, error) {
+func (s *Set) newJob(p problem.Problem, cases []testcase.Case) (job, error) {
 	head, _, err := p.Head()
-	j := job{ID: p.ID, Tolerance: p.Tolerance, Head: head, GivenLines: strings.Count(head, "\n")}
+	j := job{ID: p.ID, Tolerance: p.Tolerance, Target: s.targets[p.ID], Head: head, GivenLines: strings.Count(head, "\n")}
 	if p.Solution != "" {
 		j.Reference = head + p.Solution
 	}
 	for _, c := range cases {
-		j.Cases = append(j.Cases, jobCase{Input: c.Input, Output: c.Output, Raises: c.Raises, Text: c.Text})
+		j.Cases = append(j.Cases, jobCase{
+			Input: c.Input, Output: c.Output, Raises: c.Raises, Message: c.Message, Text: c.Text,
+			Setup: c.Setup, Path: c.Origin.Path, Classes: c.Origin.Scope,
+		})
 	}
 	return j, err
 }
 
 // judge maps each case that the program fails to what it gave.
 func (s *Set) judge(ctx context.Context, p problem.Problem, cases []testcase.Case, program string, firstOnly bool) (map[int]string, error) {
-	j, err := newJob(p, cases)
+	j, err := s.newJob(p, cases)
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +97,8 @@ func (s *Set) Verify(ctx context.Context, p problem.Problem) error {
 // at most half of it.
 type NearMiss struct {
 	// Edit reads like "a < b -> a <= b".
-	Edit string
+	Edit    string
+	Program string
 	// Pool and Human map the cases that contradict it to what it gave.
 	Pool, Human map[int]string
 }
@@ -100,7 +109,7 @@ func (s *Set) NearMisses(ctx context.Context, p problem.Problem, seed uint64) ([
 	if err != nil {
 		return nil, err
 	}
-	j, err := newJob(p, cases)
+	j, err := s.newJob(p, cases)
 	if err != nil {
 		return nil, err
 	}

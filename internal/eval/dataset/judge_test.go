@@ -10,6 +10,7 @@ import (
 
 	"exemplar/internal/problem"
 	"exemplar/internal/prompt"
+	"exemplar/internal/testcase"
 )
 
 func TestJudge(t *testing.T) {
@@ -66,6 +67,10 @@ func TestNearMisses(t *testing.T) {
 	}
 	misses, err := new(Set).NearMisses(t.Context(), p, 0)
 	require.NoError(t, err)
+	for i := range misses {
+		assert.Contains(t, misses[i].Program, "def f(n):")
+		misses[i].Program = ""
+	}
 	assert.Contains(t, misses, NearMiss{Edit: "n > LIMIT -> n >= LIMIT", Pool: map[int]string{4: "2", 5: "2"}, Human: map[int]string{1: "2"}})
 	assert.Contains(t, misses, NearMiss{Edit: "abs(n) -> n", Pool: map[int]string{0: "-1"}, Human: map[int]string{}})
 	assert.Contains(t, misses, NearMiss{Edit: "n -= 1 -> pass", Pool: map[int]string{5: "did not finish"}, Human: map[int]string{1: "did not finish"}}, "it loops for ever")
@@ -82,4 +87,21 @@ func TestFailuresGoOnPastACaseThatEndsTheProcess(t *testing.T) {
 	failed, err := new(Set).Failures(t.Context(), p, program)
 	require.NoError(t, err)
 	assert.Equal(t, map[int]string{1: "raised BlockingIOError", 2: "did not finish", 3: "'x'"}, failed)
+}
+
+func TestRunsTestsThatAreKeptWholeAndTheirRows(t *testing.T) {
+	const loop = "def test_loop():\n    top = 9\n    for n, want in [\n        ...,\n    ]:\n        assert f(n) == want"
+	const parameters = "def test_row(n, want: Unknown):\n    assert f(n) == want"
+	p := problem.Problem{Spec: prompt.Spec{Description: "d", Signature: "def f(n):"}, Pool: []testcase.Example{
+		{Whole: true, Text: "def test_whole():\n    assert f(1) == 1"},
+		{Whole: true, Text: "n = top\nwant = 9", Setup: []string{loop}},
+		{Whole: true, Text: "test_row(n=2, want=2)", Setup: []string{parameters}},
+		{Whole: true, Text: ">>> print(f(3))\n3"},
+		{Input: "f(None)", Raises: "TypeError", Message: "'bad operand'"},
+	}}
+	for program, want := range map[string]int{"def f(n): return abs(n)": 0, "def f(n): return -1 * n": 5} {
+		failed, err := new(Set).Failures(t.Context(), p, program)
+		require.NoError(t, err)
+		assert.Len(t, failed, want)
+	}
 }

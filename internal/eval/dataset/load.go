@@ -1,5 +1,5 @@
-// Package dataset loads problems, from HumanEval+, MBPP+ or JSON Lines, and runs
-// programs against them in the sandbox.
+// Package dataset loads problems, from a Python repository, JSON Lines, HumanEval+
+// or MBPP+, and runs programs against them in the sandbox.
 package dataset
 
 import (
@@ -38,6 +38,8 @@ type Options struct {
 	Seed        uint64
 	// HoldOut sets the cases to judge by. A benchmark's always are.
 	HoldOut bool
+	// PythonPath holds the folders of the packages that a repository needs.
+	PythonPath []string
 	// Progress may be nil.
 	Progress io.Writer
 
@@ -45,7 +47,7 @@ type Options struct {
 	releases string
 }
 
-// Set is the problems of one file or benchmark, and the means to run programs on them.
+// Set is the problems of one repository, file or benchmark, and the means to run programs on them.
 type Set struct {
 	// Name has no folder in it, since a report gets passed around.
 	Name     string
@@ -54,11 +56,22 @@ type Set struct {
 	Warnings []string
 
 	cacheDir string
+	// targets, by problem, and copy are set for a repository.
+	targets map[string]target
+	copy    repositoryCopy
 }
 
-// Load reads a file of JSON Lines, gzipped or not, or downloads "humaneval+" or
-// "mbpp+". It runs the references of EvalPlus rows, and none of the user's own code.
+// Load reads a Python repository or a file of JSON Lines, gzipped or not, or
+// downloads "humaneval+" or "mbpp+". It runs a repository's tests and the
+// references of EvalPlus rows in the sandbox, and nothing of any other row.
 func Load(ctx context.Context, pathOrName string, opts Options) (*Set, error) {
+	if info, err := os.Stat(pathOrName); err == nil && info.IsDir() {
+		s, err := loadRepository(ctx, pathOrName, opts)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", pathOrName, err)
+		}
+		return s, nil
+	}
 	name := strings.TrimSuffix(strings.TrimSuffix(filepath.Base(pathOrName), ".gz"), ".jsonl")
 	s := &Set{Name: name, cacheDir: opts.CacheDir}
 	data, err := fetch(ctx, pathOrName, opts)
@@ -126,7 +139,7 @@ func fetch(ctx context.Context, pathOrName string, opts Options) ([]byte, error)
 func readFile(path string) ([]byte, error) {
 	f, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s is neither a file nor the name of a benchmark (humaneval+, mbpp+)", path)
+		return nil, fmt.Errorf("%s is neither a file, a folder nor the name of a benchmark (humaneval+, mbpp+)", path)
 	} else if err != nil {
 		return nil, err
 	}

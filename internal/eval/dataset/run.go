@@ -23,7 +23,7 @@ func runPython[T any](ctx context.Context, s *Set, kind string, job any) (T, err
 	if err != nil {
 		return out, err
 	}
-	key := []any{kind, job}
+	key := []any{kind, job, s.copy.key}
 	err = fs.WalkDir(program, ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
@@ -42,7 +42,7 @@ func runPython[T any](ctx context.Context, s *Set, kind string, job any) (T, err
 		}
 		// Each case has a far shorter limit of its own; this one is the last resort.
 		limits := sandbox.Limits{Time: 10 * time.Minute, Memory: 2 << 30, Processes: 4, Output: 64 << 20}
-		reply, err := sandbox.Run(ctx, program, request, limits)
+		reply, err := sandbox.Run(ctx, program, s.copy.files, request, limits)
 		if err == nil {
 			err = json.Unmarshal(reply, &out)
 		}

@@ -12,13 +12,18 @@ def work(kind: str, job: Any) -> object:
         from evalplus import prepare
 
         return prepare(json.loads(job))
-    if kind == "near-misses":
-        from mutants import near_misses
-
-        return near_misses(job)
     from judge import failures
+    from mutants import near_misses
 
-    return failures(job)
+    repository = None
+    if kind == "sources" or job["Target"]["Path"]:
+        from repository import Repository, source, unpack
+
+        unpack()
+        if kind == "sources":
+            return {problem: source(target) for problem, target in job.items()}
+        repository = Repository(job["Target"], {case["Path"] for case in job["Cases"]})
+    return near_misses(job, repository) if kind == "near-misses" else failures(job, repository)
 
 
 def main() -> None:

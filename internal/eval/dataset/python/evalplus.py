@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 import docstrings
-from execute import Meter, OutOfSteps, new_scope
+from execute import Meter, OutOfSteps, load
 from oracle import answer
 
 POOL_PERCENT = 60
@@ -93,7 +93,8 @@ def prepare(row: dict[str, Any]) -> dict[str, object]:
     description, examples = docstrings.separate(docstring, name)
     source = code + row["canonical_solution"]
     meter = Meter(MAX_STEPS)
-    scope = meter.load(ast.parse(source), new_scope())
+    tree = ast.parse(source)
+    scope = load(tree, {"__name__": "solution", **meter.build_into(tree)})
 
     def call(args: list[Any]) -> str:
         return f"{name}({', '.join(map(literal, args))})"

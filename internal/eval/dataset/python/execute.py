@@ -16,6 +16,7 @@ from typing import Any
 Scope = dict[str, Any]
 JOURNAL_BYTES = 32 << 20
 MAX_FILES = 64
+LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 
 
 class OutOfSteps(BaseException):
@@ -45,8 +46,8 @@ class Meter:
         self.step(len(numbers) // 20)
         return numbers
 
-    def load(self, tree: ast.Module, scope: Scope) -> Scope:
-        """Runs a module with this meter built in. The tree is changed."""
+    def build_into(self, tree: ast.Module) -> Scope:
+        """Changes a module to count its steps, and returns the names that it then needs."""
         for node in list(ast.walk(tree)):
             step = ast.Call(ast.Name("__step__", ast.Load()), [], [])
             if isinstance(node, ast.While | ast.For | ast.FunctionDef):
@@ -54,8 +55,7 @@ class Meter:
             elif isinstance(node, ast.comprehension):
                 node.ifs.insert(0, step)
         ast.fix_missing_locations(tree)
-        scope.update(__step__=self.step, range=self.charged_range)
-        return load(tree, scope)
+        return {"__step__": self.step, "range": self.charged_range}
 
 
 def new_scope() -> Scope:
@@ -66,7 +66,7 @@ def new_scope() -> Scope:
 
 def load(source: str | ast.Module, scope: Scope) -> Scope:
     """Runs a module. Annotations are not evaluated, since a signature may name any type."""
-    exec(compile(source, "solution", "exec", __future__.annotations.compiler_flag), scope)
+    exec(compile(source, "solution", "exec", LAZY_ANNOTATIONS), scope)
     return scope
 
 

@@ -2,14 +2,17 @@
 
 import ast
 import contextlib
-import re
+import textwrap
 import time
-from functools import cache, partial
-from types import CodeType
-from typing import TypedDict
+from functools import partial
+from typing import TYPE_CHECKING, TypedDict
 
-from execute import Journal, OutOfSteps, Scope, allow, forked, load, new_scope
+from cases import Case, evaluate, failure, raised
+from execute import Journal, Scope, allow, forked, load, new_scope
 from oracle import is_right
+
+if TYPE_CHECKING:
+    from repository import Repository
 
 # A case may take this many seconds, plus four times what the reference took.
 CASE_SECONDS = 1.0
@@ -17,16 +20,6 @@ LOAD_SECONDS = 5.0
 REFERENCE_SECONDS = 60.0
 # After this many cases have ended a program's process, the rest count as failed.
 MAX_DEATHS = 5
-MAX_GAVE = 400
-
-
-class Case(TypedDict):
-    """A call with an Output, with Raises or with neither, or else a true Text."""
-
-    Input: str
-    Output: str
-    Raises: str
-    Text: str
 
 
 class Job(TypedDict):
@@ -42,70 +35,36 @@ class JudgeJob(Job):
     FirstOnly: bool
 
 
-@cache
-def compiled(source: str) -> tuple[CodeType, CodeType]:
-    """Returns the statements of a case, and the expression that gives its value."""
-    try:
-        statements, value = ast.parse(""), ast.parse(f"({source}\n)", mode="eval").body
-    except SyntaxError:
-        statements, value = ast.parse(source), ast.parse("True", mode="eval").body
-        last = statements.body[-1]
-        if isinstance(last, ast.Expr) and isinstance(last.value, ast.Compare):
-            value = last.value
-            statements.body.pop()
-    return compile(statements, "case", "exec"), compile(ast.Expression(value), "case", "eval")
+class Trial:
+    """A program that has been loaded, alone or into a repository."""
+
+    def __init__(self, job: Job, repository: "Repository | None", tree: ast.Module, names: Scope) -> None:
+        self.job, self.repository = job, repository
+        if repository:
+            repository.install(tree, names)
+            return
+        self.scope = new_scope()
+        self.scope.update(names)
+        # The prompt's imports and helpers, as far as they work here.
+        with contextlib.suppress(SyntaxError):
+            for statement in ast.parse(job["Head"]).body:
+                with contextlib.suppress(Exception):
+                    load(ast.Module([statement], []), self.scope)
+        load(tree, self.scope)
+
+    def failure(self, case: Case, want: object = None) -> str | None:
+        scope = self.repository.scope_of(case["Path"], case["Classes"]) if self.repository else self.scope
+        return failure(case, scope, partial(is_right, self.job["ID"], self.job["Tolerance"], case["Input"]), want)
 
 
-def evaluate(source: str, scope: Scope) -> object:
-    statements, value = compiled(source)
-    exec(statements, scope)
-    return eval(value, scope)
-
-
-def raised(error: BaseException) -> str:
-    return "did not finish" if isinstance(error, OutOfSteps) else f"raised {type(error).__name__}"
-
-
-def failure(job: Job, case: Case, scope: Scope, want: object = None) -> str | None:
-    """Returns what a case gave, unless it passed. want stands in for a missing Output."""
-    try:
-        got = evaluate(case["Input"] or case["Text"], scope)
-    except BaseException as error:
-        name = re.split(r"[^\w.]", case["Raises"])[0].rpartition(".")[2]
-        return None if any(kind.__name__ == name for kind in type(error).__mro__) else raised(error)
-    try:
-        if case["Output"]:
-            want = evaluate(case["Output"], scope)
-        if case["Input"]:
-            right = not case["Raises"] and is_right(job["ID"], job["Tolerance"], case["Input"], got, want)
-        else:
-            right = bool(got)
-        return None if right else encodable(repr(got)[:MAX_GAVE])
-    except BaseException as error:
-        return raised(error)
-
-
-def encodable(text: str) -> str:
-    """Escapes lone surrogates, which JSON cannot carry."""
-    return text.encode(errors="backslashreplace").decode()
-
-
-def with_head(job: Job) -> Scope:
-    """Returns a scope with those imports and helpers of the prompt that work here."""
-    scope = new_scope()
-    with contextlib.suppress(SyntaxError):
-        for statement in ast.parse(job["Head"]).body:
-            with contextlib.suppress(Exception):
-                load(ast.Module([statement], []), scope)
-    return scope
-
-
-def run_from(job: JudgeJob, start: int, journal: Journal) -> None:
+def run_from(job: JudgeJob, repository: "Repository | None", start: int, journal: Journal) -> None:
     """Notes the outcome of each case, so that it outlasts the end of this process."""
     allow(LOAD_SECONDS)
     reference = None
     try:
-        scope = load(job["Program"], with_head(job))
+        # A method may come with its indentation.
+        program = textwrap.dedent(job["Program"]) if job["Program"].startswith((" ", "\t")) else job["Program"]
+        trial = Trial(job, repository, ast.parse(program), {})
     except BaseException as error:
         for _ in job["Cases"][start:]:
             journal.note(raised(error))
@@ -117,18 +76,18 @@ def run_from(job: JudgeJob, start: int, journal: Journal) -> None:
             reference = reference or load(job["Reference"], new_scope())
             want = evaluate(case["Input"], reference)
         allow(CASE_SECONDS + 4 * (time.process_time() - began))
-        gave = failure(job, case, scope, want)
+        gave = trial.failure(case, want)
         journal.note(gave)
         if gave is not None and job["FirstOnly"]:
             return
 
 
-def failures(job: JudgeJob) -> dict[int, str]:
+def failures(job: JudgeJob, repository: "Repository | None") -> dict[int, str]:
     """Maps each case that the program fails to what it gave."""
     outcomes: list[str | None] = []
     for deaths in range(len(job["Cases"])):
         if deaths < MAX_DEATHS:
-            outcomes += forked(partial(run_from, job, len(outcomes)))
+            outcomes += forked(partial(run_from, job, repository, len(outcomes)))
         if len(outcomes) < len(job["Cases"]):
             outcomes.append("did not finish")
         if job["FirstOnly"] or len(outcomes) >= len(job["Cases"]):

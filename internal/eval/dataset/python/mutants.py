@@ -6,10 +6,13 @@ import random
 import time
 from collections.abc import Iterator
 from functools import partial
-from typing import TypedDict
+from typing import TYPE_CHECKING, TypedDict
 
 from execute import Journal, Meter, allow, forked
-from judge import REFERENCE_SECONDS, Job, failure, with_head
+from judge import REFERENCE_SECONDS, Job, Trial
+
+if TYPE_CHECKING:
+    from repository import Repository
 
 MAX_MUTANTS = 64
 UNLIMITED = 1 << 62
@@ -69,6 +72,7 @@ class MutantsJob(Job):
 
 class NearMiss(TypedDict):
     Edit: str
+    Program: str
     Pool: dict[int, str]
     Human: dict[int, str]
 
@@ -130,23 +134,24 @@ def brief(node: ast.AST) -> str:
     return ast.unparse(node).partition("\n")[0]
 
 
-def measure_reference(job: MutantsJob, journal: Journal) -> None:
+def measure_reference(job: MutantsJob, repository: "Repository | None", journal: Journal) -> None:
     """Notes the steps of each case that the reference passes, and the seconds of all."""
     allow(REFERENCE_SECONDS)
     meter, steps = Meter(UNLIMITED), []
-    reference = meter.load(ast.parse(job["Reference"]), with_head(job))
+    tree = ast.parse(job["Reference"])
+    reference = Trial(job, repository, tree, meter.build_into(tree))
     start = time.process_time()
     for i, case in enumerate(job["Cases"]):
         meter.restart(UNLIMITED)
         # A case that the reference fails says nothing about a mutant.
-        if failure(job, case, reference) is None:
+        if reference.failure(case) is None:
             steps.append((i, meter.steps))
     journal.note(steps)
     journal.note(time.process_time() - start)
 
 
-def near_misses(job: MutantsJob) -> list[NearMiss]:
-    measured = forked(partial(measure_reference, job))
+def near_misses(job: MutantsJob, repository: "Repository | None") -> list[NearMiss]:
+    measured = forked(partial(measure_reference, job, repository))
     if not measured:
         return []
     steps, seconds = measured
@@ -155,13 +160,14 @@ def near_misses(job: MutantsJob) -> list[NearMiss]:
     def try_mutant(old: ast.AST, new: ast.AST, journal: Journal) -> None:
         # For work that the meter cannot see, such as the power of a huge number.
         allow(0.5 + 20 * seconds)
-        miss = NearMiss(Edit=f"{brief(old)} -> {brief(new)}", Pool={}, Human={})
-        meter = Meter(UNLIMITED)
+        edit = f"{brief(old)} -> {brief(new)}"
         Replace(old, new).visit(tree)
-        scope = meter.load(tree, with_head(job))
+        miss = NearMiss(Edit=edit, Program=ast.unparse(tree), Pool={}, Human={})
+        meter = Meter(UNLIMITED)
+        mutant = Trial(job, repository, tree, meter.build_into(tree))
         for i, reference_steps in steps:
             meter.restart(1000 + 10 * reference_steps)
-            gave = failure(job, job["Cases"][i], scope)
+            gave = mutant.failure(job["Cases"][i])
             if gave is not None and i < size:
                 miss["Pool"][i] = gave
             elif gave is not None:

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -24,19 +25,19 @@ const (
 
 // confinement is bubblewrap's command line. Python is process 1, so the code
 // that it forks cannot kill it, and everything else dies with it. Descriptor 3
-// holds the program and 4 the system call filter.
+// holds the program, 4 the system call filter and 5 the caller's files.
 const confinement = `
 	--unshare-all --unshare-user --disable-userns --cap-drop ALL --hostname sandbox
 	--die-with-parent --new-session --as-pid-1 --seccomp 4
 	--clearenv --setenv PATH /usr/bin:/usr/local/bin --setenv PYTHONHASHSEED 0 --setenv PYTHONUTF8 1
 	--ro-bind /usr /usr --ro-bind-try /lib /lib --ro-bind-try /lib64 /lib64
-	--ro-bind-data 3 /program.zip --dev /dev --remount-ro /dev
+	--ro-bind-data 3 /program.zip --ro-bind-data 5 /files.zip --dev /dev --remount-ro /dev
 	--size %[1]d --tmpfs /tmp --chdir /tmp --remount-ro /
 	prlimit --as=%[2]d --nproc=%[3]d --fsize=%[1]d --nofile=64 --core=0
 	python3 -S -B /program.zip`
 
 // command prepares bubblewrap. The caller closes its ExtraFiles.
-func command(ctx context.Context, archive []byte, limits Limits) (*exec.Cmd, error) {
+func command(ctx context.Context, archive []byte, files Files, limits Limits) (*exec.Cmd, error) {
 	bwrap, err := exec.LookPath("bwrap")
 	if err != nil {
 		return nil, errors.New("install bubblewrap: bwrap is not on the PATH")
@@ -45,19 +46,27 @@ func command(ctx context.Context, archive []byte, limits Limits) (*exec.Cmd, err
 	if err != nil {
 		return nil, err
 	}
-	programFile, err := memoryFile(archive)
-	if err != nil {
-		return nil, err
-	}
-	filterFile, err := memoryFile(filter)
-	if err != nil {
-		return nil, errors.Join(err, programFile.Close())
+	var extra []*os.File
+	for _, data := range [][]byte{archive, filter, files.Zip} {
+		f, err := memoryFile(data)
+		if err != nil {
+			for _, opened := range extra {
+				err = errors.Join(err, opened.Close())
+			}
+			return nil, err
+		}
+		extra = append(extra, f)
 	}
 
-	args := strings.Fields(fmt.Sprintf(confinement, scratchBytes, limits.Memory, limits.Processes))
+	// Each unpacked file takes whole pages.
+	scratch := scratchBytes + 4*len(files.Zip)
+	args := strings.Fields(fmt.Sprintf(confinement, scratch, limits.Memory, limits.Processes))
+	for i, folder := range files.Folders {
+		args = slices.Insert(args, 0, "--ro-bind", folder, fmt.Sprint("/mounts/", i))
+	}
 	cmd := exec.CommandContext(ctx, bwrap, args...)
 	cmd.Dir, cmd.Env = "/", []string{}
-	cmd.ExtraFiles = []*os.File{programFile, filterFile}
+	cmd.ExtraFiles = extra
 	// Its own group keeps a Ctrl-C from looking like a failure of the program,
 	// and lets one signal reach a child that bubblewrap is still setting up.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}

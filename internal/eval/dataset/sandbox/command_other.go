@@ -8,6 +8,6 @@ import (
 	"os/exec"
 )
 
-func command(context.Context, []byte, Limits) (*exec.Cmd, error) {
+func command(context.Context, []byte, Files, Limits) (*exec.Cmd, error) {
 	return nil, errors.New("bubblewrap needs Linux")
 }

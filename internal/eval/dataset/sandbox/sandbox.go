@@ -1,10 +1,11 @@
 // Package sandbox runs untrusted Python under bubblewrap: with no network, none
-// of the user's files or environment, and limits that hold for root too.
+// of the user's environment, only the files that it is given, and limits that hold for root too.
 package sandbox
 
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,7 +27,17 @@ type Limits struct {
 	Output int
 }
 
+// Files are the only ones of the user's that a run sees, and it cannot change them.
+type Files struct {
+	// Zip is at /files.zip, and /tmp is larger by enough to unpack it if it is not compressed.
+	Zip []byte
+	// Folders are at /mounts/0 and on.
+	Folders []string
+}
+
 var (
+	// ErrFailed means that the program ended with an error.
+	ErrFailed = errors.New("the sandboxed program failed")
 	// ErrUnavailable means that nothing ran, because it could not be confined.
 	ErrUnavailable = errors.New("code runs only in a sandbox, and there is none")
 	// ErrTime means that the run was stopped at Limits.Time.
@@ -48,7 +59,7 @@ const stderrBytes = 16 << 10
 
 // Run executes the __main__.py of program with the system's Python and returns
 // its standard output. No process of the run outlives the call.
-func Run(ctx context.Context, program fs.FS, stdin []byte, limits Limits) ([]byte, error) {
+func Run(ctx context.Context, program fs.FS, files Files, stdin []byte, limits Limits) ([]byte, error) {
 	var archive bytes.Buffer
 	w := zip.NewWriter(&archive)
 	if err := errors.Join(w.AddFS(program), w.Close()); err != nil {
@@ -60,7 +71,7 @@ func Run(ctx context.Context, program fs.FS, stdin []byte, limits Limits) ([]byt
 	ctx, cancel := context.WithTimeoutCause(ctx, limits.Time, ErrTime)
 	defer cancel()
 
-	cmd, err := command(ctx, archive.Bytes(), limits)
+	cmd, err := command(ctx, archive.Bytes(), files, limits)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
@@ -80,13 +91,15 @@ func Run(ctx context.Context, program fs.FS, stdin []byte, limits Limits) ([]byt
 		return stdout.kept, nil
 	case cmd.Process == nil:
 		return nil, fmt.Errorf("%w: %w", ErrUnavailable, err)
+	case len(files.Folders) > 0 && strings.HasPrefix(complaint, "bwrap: Can't find source path"):
+		return nil, fmt.Errorf("%s; when root starts the sandbox it runs as nobody, who must be able to read the folder", complaint)
 	case refusedNamespace.MatchString(complaint):
 		return nil, fmt.Errorf("%w: %s. %s", ErrUnavailable, complaint, namespaceRemedy)
 	case strings.HasPrefix(complaint, "bwrap:"), strings.HasPrefix(complaint, "prlimit:"):
 		return nil, fmt.Errorf("%w: %s (it takes bubblewrap 0.8, unprivileged user namespaces and a python3 under /usr)", ErrUnavailable, complaint)
 	default:
 		// A traceback ends with its cause.
-		return nil, fmt.Errorf("the sandboxed program failed (%w): %s", err, complaint[strings.LastIndexByte(complaint, '\n')+1:])
+		return nil, fmt.Errorf("%w: %s", ErrFailed, cmp.Or(complaint[strings.LastIndexByte(complaint, '\n')+1:], err.Error()))
 	}
 }
 

@@ -22,7 +22,7 @@ func limits() sandbox.Limits {
 }
 
 func run(ctx context.Context, source string, l sandbox.Limits) (string, error) {
-	out, err := sandbox.Run(ctx, fstest.MapFS{"__main__.py": {Data: []byte(source)}}, []byte("é in"), l)
+	out, err := sandbox.Run(ctx, fstest.MapFS{"__main__.py": {Data: []byte(source)}}, sandbox.Files{}, []byte("é in"), l)
 	return strings.TrimSpace(string(out)), err
 }
 

@@ -1,0 +1,3 @@
+from .prices import Cart, discount
+
+__all__ = ["Cart", "discount"]
