@@ -35,7 +35,7 @@ func TestReasonsNameWhatACaseShows(t *testing.T) {
 		"f('%2', strict=True) is None":   {"strict is True", "text has a digit after '%'", "the result is null"},
 		"f(b'é') raises TypeError":       {"text is bytes", "the result is the error TypeError"},
 		"f({'a': -1}) == 41":             {"text has the key 'a'", "an item of text is negative", "the result is at or beside the description's 40"},
-		"Bound('<5').f(2) == '2 hours'":  {"the receiver is Bound('<5')", "an item of the receiver holds '<'", "the result holds 'hours'"},
+		"Bound('<5').f(2) == '2 hours'":  {"the receiver is Bound('<5')", "an argument of the receiver holds '<'", "the result holds 'hours'"},
 		"x = f('a..b')\nassert x.ok > 1": {"text has '.' twice in a row"},
 	} {
 		assert.Subset(t, say(t, lang.Python, "def f(text, sep='-', **more):", "Up to 40.", text), want, text)
