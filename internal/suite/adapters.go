@@ -7,6 +7,7 @@ import (
 	"exemplar/internal/lang"
 	"exemplar/internal/suite/golang"
 	"exemplar/internal/suite/ir"
+	"exemplar/internal/suite/java"
 	"exemplar/internal/suite/python"
 	"exemplar/internal/suite/script"
 )
@@ -18,6 +19,8 @@ func adapterFor(language string) ir.Adapter {
 		return python.Adapter{}
 	case lang.Go:
 		return golang.Adapter{}
+	case lang.Java:
+		return java.Adapter{}
 	case lang.JavaScript, lang.TypeScript:
 		return script.Adapter{}
 

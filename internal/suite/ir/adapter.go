@@ -108,6 +108,9 @@ type Dialect struct {
 	Zero    func(spelling string) *Node
 	Convert func(spelling, constant string) string
 
+	// Overloads is set where the types of arguments choose among methods of one name.
+	Overloads Overloads
+
 	// Elision stands in a table for its rows, when those are shown one at a time.
 	Elision string
 	// Keyword joins an argument's name to its value. It is empty where there are none.
@@ -117,3 +120,27 @@ type Dialect struct {
 	// CallRow, if set, writes one row of a Test's Tables as a call of that test.
 	CallRow func(test string, names, values []string) string
 }
+
+// Overloads holds a language's rules for static types, which are spelled as in the
+// Texts of a Type. The empty string is a type that is not known.
+type Overloads interface {
+	// Of returns the type of a literal.
+	Of(literal string) string
+	// Fit says how well an argument of one type suits a parameter of another.
+	Fit(argument, parameter string) Fit
+	// Convert returns a literal as a variable of a type holds it, if that is certain.
+	Convert(literal, declared string) (converted string, ok bool)
+	// Widens reports whether a value of one type changes when a variable of another takes it.
+	Widens(from, declared string) bool
+}
+
+// Fit is how well an argument suits a parameter.
+type Fit int
+
+// The degrees of Fit, from worst to best.
+const (
+	Unfit Fit = iota
+	Possible
+	Near
+	Exact
+)

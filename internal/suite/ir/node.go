@@ -183,6 +183,8 @@ const (
 	Broken
 	// Documents marks a Test that is part of the documentation, as a Go example is.
 	Documents
+	// Fresh marks a field of a test class that is made anew for each test.
+	Fresh
 	// Opaque marks an expression that no short case may hold.
 	Opaque
 	// Lends marks a Wrap that takes an address, through which its Kid may be changed.

@@ -42,7 +42,7 @@ func (r *run) assigned(n *ir.Node, s *scope) *term {
 
 // typed gives a term a declared type, unless more is known of it already.
 func (r *run) typed(t *term, declared *ir.Node, s *scope) *term {
-	t = r.asConstant(t, declared, s)
+	t = r.asDeclared(r.asConstant(t, declared, s), declared)
 	known := t.value.def != nil || t.value.sort == module || len(t.value.parts) > 0 && t.value.parts[0].sort != unknown
 	if declared == nil || known {
 		return t
@@ -51,7 +51,7 @@ func (r *run) typed(t *term, declared *ir.Node, s *scope) *term {
 	if v.sort == unknown {
 		return t
 	}
-	v.literal = t.value.literal
+	v.literal, v.spelled = t.value.literal, t.value.spelled
 	r.see(v)
 	if t.node == nil {
 		return &term{value: v, hit: t.hit}

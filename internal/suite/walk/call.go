@@ -50,6 +50,10 @@ func (r *run) call(t *term, dropped bool) {
 	if called.sort == module {
 		called = r.unresolved(n.LastName(), called)
 	}
+	if called.sort == function && r.dialect.Overloads != nil {
+		called, t.vague = r.overload(called, t.kids[1:])
+		r.doubt = r.doubt || t.vague
+	}
 	switch {
 	case r.isHelper(called) && !n.Has(ir.Constructs):
 		r.callHelper(t, called, dropped)

@@ -164,7 +164,7 @@ func (r *run) showRows(t *test, rows []row, needs *needs) string {
 		needs.named(w.named)
 		names, values = append(names, name), append(values, w.text.String())
 	}
-	asCall := r.dialect.CallRow != nil
+	asCall := r.dialect.CallRow != nil && len(t.node.Def.Params) > 0
 	for _, row := range rows {
 		asCall = asCall && row.declared
 		if slices.ContainsFunc(row.variables, func(b *binding) bool { return b.term.node == nil }) && row.loop.Kid(0).End > 0 {

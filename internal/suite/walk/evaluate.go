@@ -245,6 +245,9 @@ func (r *run) wrap(t *term) {
 		declared.literal = t.value.literal
 		t.value = declared
 	}
+	if r.dialect.Overloads != nil && t.node.Type != nil {
+		t.value.spelled = spelling(t.node.Type)
+	}
 	if t.node.Has(ir.Lends) {
 		r.lend(t)
 	}

@@ -41,7 +41,13 @@ func (w *Walker) importValue(n *ir.Node, s *scope) value {
 	if n.Def.Member == "" {
 		return imported
 	}
-	found, _ := w.moduleMember(imported, n.Def.Member, use{})
+	outer, inner, nested := strings.Cut(n.Def.Member, ".")
+	found, _ := w.moduleMember(imported, outer, use{})
+	for name := range strings.SplitSeq(inner, ".") {
+		if nested {
+			found, _ = w.member(found, name, use{called: !startsUpper(name)})
+		}
+	}
 	if n.Def.Member == defaultExport && found.sort == missing {
 		if len(w.locate(s.file.path, n.Def.Module, "")) > 0 {
 			return imported

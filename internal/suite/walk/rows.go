@@ -78,7 +78,7 @@ func (row row) skip() string {
 // bindRow gives a loop's pattern the values of a row.
 func (r *run) bindRow(row row, s *scope) row {
 	pattern, values := row.loop.Kid(0), row.term
-	if values.node.Is(ir.Row) && !pattern.Is(ir.List) && len(values.kids) == 1 {
+	if values.node.Is(ir.Row) && !pattern.Is(ir.List) && len(values.kids) > 0 {
 		values = values.kids[0]
 	}
 	r.bind(pattern, values, s, true)
@@ -192,6 +192,9 @@ func (w *Walker) eachRow(loops []*ir.Node, s *scope, outer []row, declared bool,
 	r := w.newRun(setUp)
 	source := r.evaluate(loop.Kid(1), s)
 	rows := r.table(loop, source, outer)
+	if r.doubt {
+		rows = nil // what made them did more than their text says
+	}
 	rowScope := func() *scope {
 		inner := s.child()
 		inner.static = true

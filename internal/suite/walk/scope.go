@@ -223,6 +223,9 @@ func (w *Walker) lookup(from *scope, n *ir.Node, how use) *binding {
 // implicitMember looks a bare name up in a class, as the object at hand overrides it.
 func (w *Walker) implicitMember(self value, class *binding, name string, how use) *binding {
 	b := w.classMember(class, name, how)
+	if b != nil && b.node.Has(ir.Constructor) {
+		return nil // the name is that of its class
+	}
 	if b != nil && how.called && self.def != nil && w.inherits(self.def, class) {
 		return w.classMember(self.def, name, how)
 	}

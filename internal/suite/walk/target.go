@@ -111,6 +111,9 @@ func (w *Walker) mayBeSource(m value) bool {
 	if w.target.Path == "" {
 		return true
 	}
+	if w.dialect.ImplicitSelf && m.sort == module && w.project.Has(w.target.Path) {
+		return false // a class says which package it is in, so it would have been found
+	}
 	folders := words(strings.TrimSuffix(w.target.Path, path.Ext(w.target.Path)))
 	relative := strings.HasPrefix(m.name, ".") || strings.HasPrefix(m.name, "@/") || strings.HasPrefix(m.name, "~")
 	names := words(m.name)

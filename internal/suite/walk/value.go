@@ -31,6 +31,8 @@ type value struct {
 	// name spells a module or something missing, and from is where it is spelled.
 	name string
 	from *scope
+	// spelled is its static type, where that chooses among overloads.
+	spelled string
 	// self is what a method was read from.
 	self *value
 	// literal is the expression that wrote the value out, if one did.
@@ -112,7 +114,7 @@ func (w *Walker) evaluateVariable(b *binding) {
 	}
 	// Other tests may have changed an object that they share, unless it is a constant.
 	shared := !isConstant(b.name) && (holdsCall(b.term) || b.term.value.literal != nil && b.term.size == 1 && isMutable(b.term))
-	b.vague = b.vague || shared || r.doubt
+	b.vague = b.vague || shared && !b.node.Has(ir.Fresh) || r.doubt
 }
 
 // typeValue returns the value that a variable of a type has.
@@ -309,6 +311,9 @@ func (w *Walker) result(f value) value {
 		found = w.newRun(inference).invoke(f, nil).value
 		found.literal, found.live = nil, false
 		w.inferring--
+	}
+	if name := spelling(f.def.node.Type); w.dialect.Overloads != nil && len(name) > 1 {
+		found.spelled = name
 	}
 	w.results[key] = found
 	return found

@@ -56,6 +56,9 @@ func (w *writer) write(t, parent *term) {
 		w.text.WriteByte('(')
 		defer w.text.WriteByte(')')
 	}
+	if inlined && isNullValue(t) {
+		w.castNull(original, parent)
+	}
 	if inlined && t.node.Has(ir.Elided) && !w.asWritten {
 		w.writeElidedType(t)
 	}
