@@ -114,6 +114,10 @@ func pythonAssertion() func(Code, string) (Claim, bool) {
 	return func(statement Code, function string) (Claim, bool) {
 		if statement.At(0).Text == "with" {
 			manager, body, _ := statement.From(1).Cut(":")
+			if _, name, _ := manager.plainCall(); name == "nullcontext" || name == "does_not_raise" {
+				condition, ok := body.Asserted()
+				return condition.Claim(function), ok
+			}
 			claim, rest, ok := pythonRaises(manager)
 			claim.Input = body.String()
 			return claim, ok && len(rest) == 0 && len(body.Statements()) == 1 && body.Value().Kind <= Call &&

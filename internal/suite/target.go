@@ -114,7 +114,7 @@ func (re *reading) defined(ctx context.Context) []definition {
 		found := re.files.definitions(e.path)
 		if !re.files.IsTestCode(e.path) {
 			own = append(own, found...)
-		} else if e.role == ir.Source || lang.ForPath(e.path) == nil || re.query.Signature == "" {
+		} else {
 			// A solution may be given in one file with its tests.
 			inTests = append(inTests, slices.DeleteFunc(found, func(d definition) bool { return !d.node.Is(ir.Func) || d.node.Has(ir.Fixture) })...)
 		}

@@ -66,6 +66,8 @@ type Dialect struct {
 	// Wildcard is text that every import of all of a module's names has, such as
 	// "import *". It is empty where a module does not pass on what it imports.
 	Wildcard string
+	// Exports names the list with which a module limits what such an import takes.
+	Exports string
 	// Fixtures is the module whose Fixtures and SetUps every test file sees. Locate
 	// returns its files nearest first.
 	Fixtures string

@@ -4,6 +4,7 @@ package python
 import (
 	"context"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -25,7 +26,7 @@ func (Adapter) Dialect() *ir.Dialect {
 		InlineMarks: []string{">>>", "def test"},
 		Separator:   ".", Wildcard: "import *", Fixtures: conftest, Standard: isStandard,
 		FunctionScoped: true,
-		Implicit:       specialMethods(), GetMember: "getattr",
+		Implicit:       specialMethods(), GetMember: "getattr", Exports: "__all__",
 		Pure: strings.Fields(`len isinstance issubclass type str repr bool int float abs round hash id print format approx
 			hasattr getattr items keys values get copy deepcopy count index startswith endswith lower upper strip split encode decode`),
 		Harmless: strings.Fields(`print pprint pprint.pprint logging.info logging.debug pytest.importorskip
@@ -47,7 +48,7 @@ func callRow(test string, names, values []string) string {
 // specialMethods maps syntax, builtins and assertions to the methods that they call.
 func specialMethods() map[string][]string {
 	methods := map[string][]string{
-		"[]": {"__getitem__"}, "[]=": {"__setitem__"}, "()": {"__call__"}, "for": {"__iter__"}, "not": {"__bool__", "__len__"},
+		"[]": {"__getitem__"}, "[]=": {"__setitem__"}, "del[]": {"__delitem__"}, "()": {"__call__"}, "for": {"__iter__"}, "not": {"__bool__", "__len__"},
 		"right in": {"__contains__"}, "right not in": {"__contains__"}, "!=": {"__ne__", "__eq__"}, "right !=": {"__ne__", "__eq__"},
 		"unary -": {"__neg__"}, "unary +": {"__pos__"}, "unary ~": {"__invert__"}, "with": {"__enter__"},
 		"str": {"__str__", "__repr__"}, "print": {"__str__", "__repr__"}, "assertTrue": {"__bool__"}, "assertFalse": {"__bool__"},
@@ -85,6 +86,9 @@ func isStandard(name string) bool {
 	return first != "" && strings.Contains(standardNames, " "+first+" ")
 }
 
+// testName leaves out test.py and testing.py, which in a package are mostly its own tools.
+var testName = regexp.MustCompile(`^(test[_A-Z-]|tests$|tests_)|_tests?$`)
+
 // Role tells test files by the names that pytest, unittest and nose look for.
 func (Adapter) Role(name string) ir.Role {
 	stem, isPython := strings.CutSuffix(path.Base(name), ".py")
@@ -97,7 +101,7 @@ func (Adapter) Role(name string) ir.Role {
 		return ir.Source
 	case !isPython:
 		return ir.Foreign
-	case strings.HasPrefix(stem, "test") && stem != "testing" || strings.HasSuffix(stem, "_test") || strings.HasSuffix(stem, "_tests"):
+	case testName.MatchString(stem) || stem == "test" && strings.Trim(path.Dir(name), "./") == "":
 		return ir.Tests
 	case stem == conftest || folders[0] == "testing":
 		return ir.Support

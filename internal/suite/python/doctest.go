@@ -1,6 +1,7 @@
 package python
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -49,6 +50,8 @@ func dedentDoc(text string) string {
 	return strings.Join(lines, "\n")
 }
 
+var printAlias = regexp.MustCompile(`pprint as (\w+)`)
+
 // readDoctests returns the interactive examples of a text that starts at a line of its
 // file: those that run as one doctest, and each that is skipped as another.
 func readDoctests(text string, line int) []ir.Doctest {
@@ -58,13 +61,16 @@ func readDoctests(text string, line int) []ir.Doctest {
 	python := lang.Find(lang.Python)
 	var skipped []ir.Doctest
 	var shown, source strings.Builder
-	written := 0
+	written, printers := 0, []string{"pp", "pprint"}
 	for _, example := range lang.ReadDoctests(text) {
 		lines := strings.TrimRight(text[example.Start:example.End], "\n")
 		margin := lines[:len(lines)-len(strings.TrimLeft(lines, " \t"))]
 		lines = strings.ReplaceAll(lines[len(margin):], "\n"+margin, "\n")
 		height := strings.Count(lines, "\n") + 1
-		code := asCode(python, example, height)
+		for _, alias := range printAlias.FindAllStringSubmatch(example.Source, -1) {
+			printers = append(printers, alias[1])
+		}
+		code := asCode(python, example, height, printers)
 		if slices.Contains(example.Options, "SKIP") {
 			skipped = append(skipped, ir.Doctest{Line: line + example.Line, DocLine: example.Line, Shown: lines, Source: code, Skip: markedSkipped})
 			continue
@@ -78,9 +84,16 @@ func readDoctests(text string, line int) []ir.Doctest {
 }
 
 // asCode writes an example as a statement of no more than a number of lines.
-func asCode(python *lang.Language, example lang.Doctest, height int) string {
-	claim, certain := python.ReadDoctest(example, lang.Function{})
+func asCode(python *lang.Language, example lang.Doctest, height int, printers []string) string {
 	code := example.Source
+	// What pprint shows is its argument's value.
+	call := python.ParseValue(code)
+	prints := call.Kind == lang.Call && slices.Contains(printers, call.Text)
+	if prints && len(call.Items) == 1 {
+		example.Source, prints = call.Items[0].Source, false
+	}
+	claim, certain := python.ReadDoctest(example, lang.Function{})
+	certain = certain && !prints
 	switch {
 	case !python.Lex(code).Balanced():
 		// An open bracket or string would take the examples after it along.

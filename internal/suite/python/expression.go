@@ -1,6 +1,7 @@
 package python
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -191,6 +192,8 @@ func (l *lowerer) call(n *syntax.Node) *ir.Node {
 	switch name := call.Path(); {
 	case name == "pytest.param" || name == "param":
 		return row(call)
+	case callee.LastName() == "format" && callee.Kid(0).Has(ir.Plain) && callee.Is(ir.Member):
+		return formatted(call)
 	case name == "self.__class__" || callee.Path() == "type" && callee.Is(ir.Call) && callee.Kid(1).Is(ir.Self):
 		return ir.At(n, ir.Call, append([]*ir.Node{ir.At(n.Field("function"), ir.Self)}, call.Kids[1:]...)...).With(ir.Constructs)
 	case (name == "cast" || name == "typing.cast") && len(arguments) == 2 && len(call.Kids) == 3:
@@ -199,6 +202,18 @@ func (l *lowerer) call(n *syntax.Node) *ir.Node {
 		return cast
 	}
 	return call
+}
+
+var plainField = regexp.MustCompile(`\{(:d)?\}`)
+
+// formatted lowers "a{}".format(n) as a string with holes, if all are plain and in order.
+func formatted(call *ir.Node) *ir.Node {
+	texts := plainField.Split(call.Kid(0).Kid(0).Name, -1)
+	named := slices.ContainsFunc(call.Kids[1:], func(kid *ir.Node) bool { return !kid.Is(ir.Name) })
+	if named || len(texts) != len(call.Kids) || strings.ContainsAny(strings.Join(texts, ""), "{}") {
+		return call
+	}
+	return &ir.Node{Kind: ir.Template, Start: call.Start, End: call.End, Kids: call.Kids[1:], Texts: texts}
 }
 
 // table lowers what a loop or parametrize runs over, which may be computed from literals.

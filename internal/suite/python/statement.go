@@ -61,7 +61,7 @@ func (l *lowerer) soundStatement(n *syntax.Node) []*ir.Node {
 	case "raise_statement":
 		return one(ir.At(n, ir.Control).Holding(append(l.expressions(n.Children), ir.At(n, ir.Break))))
 	case "delete_statement":
-		return one(ir.At(n, ir.Assign, l.expression(n.Child(0))).With(ir.Updates))
+		return one(ir.At(n, ir.Assign, l.expression(n.Child(0))).With(ir.Updates).Called("del"))
 	case "pass_statement", "future_import_statement", "type_alias_statement", "nonlocal_statement":
 		return nil
 	case "global_statement":

@@ -21,6 +21,9 @@ func (r *run) assign(n *ir.Node, s *scope) {
 	}
 	old := r.evaluate(n.Kid(0), s)
 	r.implicit(n.Name, old, old)
+	if old.node.Is(ir.Index) && len(old.kids) > 0 {
+		r.implicit(n.Name+"[]", old, old.kids[0])
+	}
 	r.change(old)
 	updated := &term{value: value{sort: old.value.sort, def: old.value.def, parts: old.value.parts}, hit: old.hit || assigned.hit}
 	if n.Kid(0).Is(ir.Name) {

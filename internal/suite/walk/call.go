@@ -190,9 +190,10 @@ func (r *run) pass(t, receiver *term) {
 		return
 	}
 	name := t.node.LastName()
-	for _, arg := range t.kids[1:] {
+	for i, arg := range t.kids[1:] {
 		// A function that is handed on is there to be called: raises(E, f, 1), map(f, xs).
-		if r.isTargetValue(arg.value) && !arg.hit || r.target.Constructor && arg.value.sort == class && r.isOfOwner(arg.value) && isAssertion(t.node) && !strings.Contains(strings.ToLower(name), "instance") {
+		constructs := i > 0 && r.target.Constructor && arg.value.sort == class && r.isOfOwner(arg.value) && strings.Contains(strings.ToLower(name), "raises")
+		if r.isTargetValue(arg.value) && !arg.hit || constructs {
 			r.hit(arg)
 		}
 	}

@@ -106,11 +106,26 @@ func (w *Walker) exported(m value, name string, wildcard bool) *binding {
 		if (wildcard || len(paths) > 1) && !passesOn && !HasWord(w.project.Text(path), name) {
 			continue
 		}
+		if wildcard && w.withholds(w.fileScope(path), name) {
+			continue
+		}
 		if b := w.ownName(w.fileScope(path), name); b != nil {
 			return b
 		}
 	}
 	return nil
+}
+
+// withholds reports whether a module lists its exports, and a name is not among them.
+func (w *Walker) withholds(s *scope, name string) bool {
+	if s == nil {
+		return false
+	}
+	list := s.names[w.dialect.Exports]
+	if list == nil || list.vague || !list.node.Kid(1).Is(ir.List) {
+		return false
+	}
+	return !slices.ContainsFunc(list.node.Kid(1).Kids, func(n *ir.Node) bool { return !n.Has(ir.Plain) || n.Name == name })
 }
 
 // ownName returns what a module's scope offers to other files under a name.

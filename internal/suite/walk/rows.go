@@ -31,7 +31,11 @@ func (r *run) table(loop *ir.Node, source *term, outer []row) []row {
 	for _, row := range outer {
 		combined = min(combined*row.count, math.MaxInt32)
 	}
-	if !known || len(outer) > 0 && combined > maxProduct && !source.within(outer) {
+	limit := maxProduct
+	if len(tables) == 0 {
+		limit = maxRange // ranges within ranges are no table
+	}
+	if !known || len(outer) > 0 && combined > limit && !source.within(outer) {
 		return nil
 	}
 	single := r.dialect.Absent != "" && loop.Kid(0).Has(ir.Loose) && isMixed(elements)
@@ -147,7 +151,7 @@ func (r *run) loop(n *ir.Node, s *scope, last bool) flow {
 		}
 	}
 	// A row is a case of its own only if it checks something and changes nothing outside.
-	separate := r.oldestChanged > serial && (r.checks > checks || last) && len(rows) > 1 && !source.within(outer.rows)
+	separate := r.oldestChanged > serial && (r.checks > checks || last) && len(rows) > 1 && len(rows[0].tables) > 0 && !source.within(outer.rows)
 	for _, round := range outer.children[first:] {
 		round.dependent = !separate
 	}

@@ -244,7 +244,7 @@ func (n *needs) addImport(b *binding) {
 	}
 	v := n.asValue(n.valueOf(b))
 	isOwner := n.owner != nil && v.def != nil && v.def.node == n.owner.node && v.sort != instance
-	if n.isTargetValue(v) && b.name == n.target.Name || isOwner && b.name == n.target.Owner {
+	if n.isTargetValue(v) && !v.wrapped && b.name == n.target.Name || isOwner && b.name == n.target.Owner {
 		return
 	}
 	n.addPiece(b.node.Def.Statement)

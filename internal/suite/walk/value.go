@@ -26,6 +26,8 @@ type value struct {
 	sort sort
 	// live is true for the object that the running test is a method of.
 	live bool
+	// wrapped is true for a function under a decorator, which may change what it does.
+	wrapped bool
 	// def defines a class, a function, an instance's class or a module inside a file.
 	def *binding
 	// name spells a module or something missing, and from is where it is spelled.
@@ -111,6 +113,7 @@ func (w *Walker) evaluateVariable(b *binding) {
 	if b.name == w.target.Name && b.term.node.Is(ir.Call) && len(b.term.kids) > 1 && w.isTargetValue(b.term.kids[1].value) {
 		// It is the target under a decorator, as in f = deprecated(core.f).
 		b.term = &term{value: b.term.kids[1].value}
+		b.term.value.wrapped = true
 	}
 	// Other tests may have changed an object that they share, unless it is a constant.
 	shared := !isConstant(b.name) && (holdsCall(b.term) || b.term.value.literal != nil && b.term.size == 1 && isMutable(b.term))
@@ -186,7 +189,7 @@ func (w *Walker) classMember(c *binding, name string, how use) *binding {
 	var misfit *binding
 	for _, owner := range w.lineage(c) {
 		for _, b := range w.ownMembers(owner, name) {
-			if b = b.choose(how); b.fit(how) > 0 {
+			if b = b.choose(how); b.fit(how) > 0 || w.dialect.FunctionScoped {
 				return b
 			} else if misfit == nil {
 				misfit = b

@@ -10,8 +10,8 @@ import (
 	"exemplar/internal/suite/ir"
 )
 
-// unrepeatable matches the names of what depends on the clock or on chance.
-var unrepeatable = regexp.MustCompile(`^(?i:now|utcnow|today|rand|random|randint|randrange|uuid[14]|randomUUID|urandom|currentTimeMillis|nanoTime)$`)
+// unrepeatable matches the names of what depends on the clock, on chance or on files.
+var unrepeatable = regexp.MustCompile(`^(?i:now|utcnow|today|rand|random|randint|randrange|uuid[14]|randomUUID|urandom|currentTimeMillis|nanoTime|open|__file__|__dirname|__name__)$`)
 
 // writer writes a term out on one line, with each name's value in its place.
 type writer struct {
@@ -85,8 +85,13 @@ func (w *writer) isTargetName(t *term) bool {
 // note checks that an object is as it was written, and is written only once.
 func (w *writer) note(t *term) {
 	w.usesLocals = w.usesLocals || t.binding != nil && t.binding.serial > 0
-	if t.vague || unrepeatable.MatchString(t.node.LastName()) && t.ref == nil {
+	if t.vague || t.value.wrapped || unrepeatable.MatchString(t.node.LastName()) && t.ref == nil {
 		w.certain = false
+	}
+	if t.node.Is(ir.Func) {
+		// Two copies of a function are not the same function.
+		w.certain = w.certain && !w.written[t]
+		w.written[t] = true
 	}
 	if isMutable(t) {
 		changed := slices.ContainsFunc(w.users[t], func(call *term) bool { return !slices.Contains(w.calls, call) })

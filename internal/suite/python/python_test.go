@@ -1,0 +1,351 @@
+package python_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"exemplar/internal/suite/suitetest"
+	"exemplar/internal/testcase"
+)
+
+const module = "-- mod.py --\ndef f(*args, **options) -> bool: ...\ndef g(n): ...\nTABLE = [1]\n-- test_mod.py --\n"
+
+// check reads tests of mod.f. It leaves out the imports among the set-up.
+func check(t *testing.T, tests string, want ...string) {
+	t.Helper()
+	shown := []string{}
+	for _, text := range suitetest.Shown(suitetest.Read(t, "f", module+"from mod import f, g, TABLE\n"+strings.TrimPrefix(tests, "\n"))) {
+		if strings.HasPrefix(text, "setup: import ") || strings.HasPrefix(text, "setup: from ") {
+			continue
+		}
+		if start, open := strings.CutSuffix(append(want, "")[min(len(shown), len(want))], "…"); open && strings.HasPrefix(text, start) {
+			text = start + "…"
+		}
+		shown = append(shown, text)
+	}
+	assert.Equal(t, append([]string{}, want...), shown, tests)
+}
+
+func body(statements string) string {
+	return "def test():\n    " + strings.ReplaceAll(statements, "\n", "\n    ") + "\n"
+}
+
+func TestReduces(t *testing.T) {
+	for statements, want := range map[string]string{
+		`assert 2 == f(1), "why"`:                                             "f(1) == 2",
+		"from mod import f as alias\nassert alias(1) == 2":                    "f(1) == 2",
+		"import mod as m\nassert m.f(1) == 2":                                 "f(1) == 2",
+		"assert f(2) and not f(3)":                                            "f(2) == True | f(3) == False",
+		"assert f(TABLE) > 0":                                                 "f(TABLE) > 0",
+		"assert g(1) == 2\nassert f(1) == 2":                                  "f(1) == 2",
+		"xs = [1]\nresult = f(xs)\nassert result[0] == 1":                     "f([1])[0] == 1",
+		"xs = 1\nassert [f(xs) for xs in 'ab'] == []":                         "[f(xs) for xs in 'ab'] == []",
+		"stream = f(9)\nassert next(stream) == 1":                             "next(f(9)) == 1",
+		"a = 1, 2\nassert f(a, *a) == 3":                                      "f((1, 2), 1, 2) == 3",
+		"n = 1 + 2\nassert f(n) == n * 2":                                     "f(1 + 2) == (1 + 2) * 2",
+		"n = 3\nassert f(f'a{n}') == 1":                                       `f("a3") == 1`,
+		"assert f(\n    1,  # one\n    [2,\n     3],\n) == (\n  4,\n)":        "f(1, [2, 3]) == (4,)",
+		"for c in [{'in': (1, 2), 'to': 3}]:\n assert f(*c['in']) == c['to']": "f(1, 2) == 3",
+		"for n in range(-1, 1):\n assert f(n) == n**2":                        "f(-1) == (-1)**2 | f(0) == 0**2",
+		"for k, v in {'a': 1, 'b': 2}.items():\n assert f(k) == v":            "f('a') == 1 | f('b') == 2",
+		"for i, (a, b) in enumerate(zip([1], [2])):\n assert f(a, b) == i":    "f(1, 2) == 0",
+		"with pytest.raises(KeyError, match='no'):\n f(0)":                    "f(0) raises KeyError matching 'no'",
+		"with pytest.warns(UserWarning):\n assert f(0) == 1":                  "f(0) == 1",
+	} {
+		check(t, body(statements), strings.Split(want, " | ")...)
+	}
+}
+
+func TestKeepsWhole(t *testing.T) {
+	for _, statements := range []string{
+		"xs = [1]\nsame = xs\nsame.append(2)\nassert f(xs) == 3",
+		"xs = [2, 1]\nassert f(xs) is None\nassert xs == [1, 2]",
+		"xs = [1]\nassert f(xs) == xs",
+		"n = 1\nn += 1\nassert f(n) == 2",
+		"stream = f(9)\nassert next(stream) == 1\nassert next(stream) == 2",
+		"again = f(8)\nassert (next(again), next(again)) == (1, 2)",
+		"same = [2]\nassert f(same) is same",
+		"same = lambda: 1\nassert f(same) is same",
+		"r = Roll()\nassert f(r.face) == r.face // 2",
+		"assert f(datetime.now()) == 0",
+		"assert f() == 1\nassert f() == 2",
+		"a, b = f(1)\nassert a == 1",
+		"for n in g():\n assert f(1) == n",
+		"for n in [1, 2]:\n if g(n):\n  break\nassert f(1) == 7",
+		"if g():\n assert f(1) == 7",
+		"if g():\n return\nassert f(1) == 7",
+		"with mock.patch('mod.g'):\n assert f(1) == 8",
+		"os.environ['A'] = 'b'\nassert f(1) == 9",
+		"settings.base = 3\nassert f(1) == 10",
+		"configure(3)\nassert f(1) == 10",
+		"_ = g(3)\nassert f(1) == 10",
+		"with pytest.raises(KeyError):\n g(1)\n f(1)",
+		"with pytest.raises(AssertionError):\n assert f(2) == 7",
+		"with pytest.raises(KeyError) as info:\n f(1)\nassert 'no' in str(info.value)",
+		"np.testing.assert_allclose(f(1), [0.5])",
+		"verify(f(1)).looks_like(2)",
+		"out = []\nfor n in [1, 2]:\n out.append(f(n))\nassert out == [3, 4]",
+		"f(1)",
+	} {
+		check(t, body(statements), "whole: "+strings.TrimSpace(body(statements)))
+	}
+}
+
+func TestFunctionThatKeepsState(t *testing.T) {
+	suitetest.Check(t, "count", `-- m.py --
+seen = []
+def count(x):
+    seen.append(x)
+    return len(seen)
+-- test_m.py --
+from m import count
+def test():
+    assert count("a") == 1
+    assert count("b") == 2
+`, "whole: def test():…")
+}
+
+func TestTakesFreeAssertionsOutOfAWholeTest(t *testing.T) {
+	check(t, body("assert f(1) == 1\nassert f(2) == 2\nassert f(3) == 3\nxs = []\nf(xs)\nassert xs"),
+		"f(1) == 1", "f(2) == 2", "f(3) == 3", "whole: def test():\n    xs = []\n    f(xs)\n    assert xs")
+}
+
+func TestParametrize(t *testing.T) {
+	check(t, `
+ROWS = [(1, 2), (3, 4)]
+@pytest.mark.parametrize("k", [{"base": 2}])
+@pytest.mark.parametrize(("n", "want"), ROWS + [pytest.param(5, 6, id="five"), pytest.param(7, 8, marks=pytest.mark.xfail)])
+def test_rows(n, want, k):
+    assert f(n, **k) == want
+
+@pytest.mark.parametrize("n,outcome", [(0, pytest.raises(KeyError)), (1, nullcontext())])
+def test_outcomes(n, outcome):
+    with outcome:
+        assert f(n) == 1
+
+@pytest.mark.parametrize("call,n", [(g, 1), (f, 2)])
+def test_functions(call, n):
+    assert call(n) == 0
+
+@pytest.mark.parametrize("n,error", [(8, None), (9, KeyError)])
+def test_branches(n, error):
+    if error is None:
+        assert f(n) == 0
+    else:
+        with pytest.raises(error):
+            f(n)
+`, "f(1, base=2) == 2", "f(3, base=2) == 4", "f(5, base=2) == 6", "f(0) raises KeyError", "f(1) == 1", "f(2) == 0",
+		"f(8) == 0", "f(9) raises KeyError", "skip 4: is marked to be skipped or to fail")
+}
+
+func TestRowsShareALongerBody(t *testing.T) {
+	check(t, `
+@pytest.mark.slow
+@pytest.mark.parametrize("key, n", [("a", 1), ("b", 2)])
+def test_put(key, n):
+    d = {}
+    f(d, key)
+    assert d == {key: n}
+
+CASES = [("c", 3), ("d", 4)]
+def test_loop():
+    for key, n in CASES:
+        d = {}
+        f(d, key)
+        assert len(d) == n
+`, "setup: @pytest.mark.slow\ndef test_put(key, n):…", `whole: test_put(key="a", n=1)`, `whole: test_put(key="b", n=2)`,
+		"setup: CASES = [...]", "setup: def test_loop():…", "whole: key = \"c\"\nn = 3", "whole: key = \"d\"\nn = 4")
+}
+
+func TestUnittest(t *testing.T) {
+	check(t, `
+class Checks:
+    def test_limit(self):
+        self.check(self.limit, 0)
+
+    def check(self, n, want):
+        self.assertEqual(f(n), want)
+
+class Tests(Checks, unittest.TestCase):
+    limit = 5
+
+    def setUp(self):
+        super().setUp()
+        self.data = {"a": 1}
+
+    def test_forms(self):
+        self.assertEqual(self.limit, f(self.data))
+        self.assertTrue(f(4), "why")
+        self.assertIn(f(6), (1, 2))
+        self.assertAlmostEqual(f(7), 0.5, places=None)
+        self.assertRaises(TypeError, f, None, k=1)
+
+    @mock.patch("mod.g")
+    def test_patched(self, _):
+        self.assertEqual(f(self.limit), 11)
+
+class Larger(Checks, unittest.TestCase):
+    limit = 9
+`, `f({"a": 1}) == 5`, "f(4) == True", "f(6) in (1, 2)", "round(f(7) - 0.5, 7) == 0", "f(None, k=1) raises TypeError",
+		"setup: def setUp(self):…", "setup: limit = 5", "whole: @mock.patch(\"mod.g\")\ndef test_patched(self, _):…", "f(5) == 0", "f(9) == 0")
+}
+
+func TestSkips(t *testing.T) {
+	const marked = "is marked to be skipped or to fail"
+	test := body("assert f(1) == 2")
+	for before, reason := range map[string]string{
+		"@pytest.mark.skip\n":                              marked,
+		"@pytest.mark.skipif(True, reason='x')\n":          marked,
+		"@unittest.expectedFailure\n":                      marked,
+		"@unittest.skipUnless(False, 'x')\n":               marked,
+		"pytestmark = pytest.mark.xfail(reason='x')\n":     marked,
+		"pytestmark = [pytest.mark.a, pytest.mark.skip]\n": marked,
+		"__test__ = False\n":                               "is not collected, because __test__ is False",
+	} {
+		check(t, before+test, "skip 3: "+reason)
+	}
+	check(t, "@pytest.mark.skipif(os.name == 'nt', reason='x')\n"+test, "f(1) == 2")
+	check(t, body("pytest.skip()\nassert f(1) == 2"), "skip 2: is skipped as it runs")
+	check(t, body("assert f(1) == 1")+test, "f(1) == 2", "skip 2: is replaced by a later definition of the same name")
+	check(t, body("from other import f\nassert f(1) == 2")+"-- other.py --\ndef f(n): ...\n", "skip 2: calls another f, in other.py")
+	check(t, body("import math\nassert math.f(1) == 2"))
+}
+
+func TestSyntaxErrorLosesOneTest(t *testing.T) {
+	for _, broken := range []string{"assert f((1 == 2", "assert f('''1) == 2", "assert f(1) ==", "for x f(1)"} {
+		check(t, "def test_a():\n    assert f(1) == 1\ndef test_b():\n    "+broken+"\ndef test_c():\n    assert f(3) == 3\n",
+			"f(1) == 1", "f(3) == 3", "skip 4: has a syntax error")
+	}
+}
+
+func TestHelpersAndFixturesInOtherFiles(t *testing.T) {
+	suitetest.Check(t, "parse", `-- src/pkg/core.py --
+def parse(text, table): ...
+-- src/pkg/__init__.py --
+from .core import parse as read
+from .other import *
+-- src/pkg/other.py --
+__all__ = []
+def read(): ...
+-- tests/conftest.py --
+import pytest
+@pytest.fixture
+def table():
+    yield {"a": 1}
+@pytest.fixture
+def changed(table):
+    table["b"] = 2
+    return table
+-- tests/helpers.py --
+import pkg
+def check(text, table, want):
+    assert pkg.read(text, table) == want
+-- tests/test_a.py --
+from helpers import check
+def test_plain(table):
+    check("a", table, 1)
+def test_changed(changed):
+    check("b", changed, 2)
+`, `parse("a", {"a": 1}) == 1`, "setup: import pytest", "setup: @pytest.fixture\ndef table():…", "setup: @pytest.fixture\ndef changed(table):…",
+		"setup: import pkg", "setup: def check(text, table, want):…", "whole: def test_changed(changed):…")
+}
+
+func TestReceivers(t *testing.T) {
+	suitetest.Check(t, "Cart.total", `-- shop.py --
+class Cart:
+    def total(self): ...
+    @classmethod
+    def empty(cls):
+        return cls()
+class Big(Cart): ...
+class Bill:
+    def total(self): ...
+    def cart(self) -> "Cart | None": ...
+-- test_shop.py --
+from shop import *
+def test_a():
+    assert Cart.empty().total() == 1
+    assert Big().total() == 2
+    assert Bill().cart().total() == 3
+    assert Bill().total() == 4
+def test_b():
+    assert Bill().total() == 5
+@pytest.mark.parametrize("name", ["empty", "total"])
+def test_c(name):
+    assert getattr(Cart(), name)()
+`, "Cart.empty().total() == 1", "Big().total() == 2", "Bill().cart().total() == 3",
+		"setup: def test_c(name):…", `whole: test_c(name="total")`, "skip 7: calls another total, that of Bill")
+}
+
+func TestSource(t *testing.T) {
+	result := suitetest.Read(t, "f", `-- m.py --
+@overload
+def f(n: str) -> str: ...
+@cache
+def f(
+    n: int = 0,  # how many
+) -> int:
+    """Count.
+
+    Examples
+    --------
+    >>> from pprint import pprint as show
+    >>> show(f(1))
+    2
+    >>> f(-1)
+    Traceback (most recent call last):
+    ValueError: negative
+
+    Never negative.
+    """
+    return secret
+`)
+	assert.Equal(t, "def f(n: int = 0) -> int:", result.Signature)
+	assert.Equal(t, "Count.\n\nNever negative.", result.Description)
+	assert.Equal(t, []string{"f(1) == 2", "f(-1) raises ValueError"}, suitetest.Shown(result))
+	assert.Equal(t, testcase.Doctest, result.Examples[0].Origin.Kind)
+	assert.Equal(t, 12, result.Examples[0].Origin.Line)
+}
+
+func TestDoctestsThatCannotBeReadStay(t *testing.T) {
+	result := suitetest.Read(t, "f", `-- m.py --
+def f(n):
+    """Count.
+
+    >>> f(1)
+    2
+    >>> f(2)  # doctest: +NUMBER
+    3.1
+    >>> f(3)
+    <object at 0x...>
+    """
+class A:
+    """
+    >>> unrelated = 1
+    >>> xs = []
+    >>> xs.append(1)
+    >>> f(xs)
+    5
+    """
+`)
+	assert.Equal(t, "Count.\n\n>>> f(2)  # doctest: +NUMBER\n3.1\n>>> f(3)\n<object at 0x...>", result.Description)
+	assert.Equal(t, []string{"f(1) == 2", "whole: >>> xs = []\n>>> xs.append(1)\n>>> f(xs)\n5"}, suitetest.Shown(result))
+}
+
+func TestOrigins(t *testing.T) {
+	result := suitetest.Read(t, "f", module+`from mod import f
+class TestA:
+    @pytest.mark.parametrize("n", [
+        1,
+        pytest.param(2, id="two"),
+    ])
+    def test_n(self, n):
+        assert f(n) == 0
+`)
+	assert.Equal(t, testcase.Origin{
+		Path: "test_mod.py", Line: 5, EndLine: 5, Kind: testcase.Row, Test: "test_n", TestLine: 7,
+		Scope: []string{"TestA"}, Row: 2, RowName: "two", CheckLine: 8, CheckEndLine: 8,
+	}, result.Examples[1].Origin)
+}
