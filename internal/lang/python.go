@@ -119,6 +119,13 @@ func pythonAssertion() func(Code, string) (Claim, bool) {
 				return condition.Claim(function), ok
 			}
 			claim, rest, ok := pythonRaises(manager)
+			if condition, asserts := body.Asserted(); asserts {
+				// A table may give one assertion both the rows that pass and those that raise.
+				equation := condition.Claim(function)
+				if equation.Output != "" && statement.lang.ParseValue(equation.Output).Literal {
+					body = statement.lang.Lex(equation.Input)
+				}
+			}
 			claim.Input = body.String()
 			return claim, ok && len(rest) == 0 && len(body.Statements()) == 1 && body.Value().Kind <= Call &&
 				body.Index("=", ":", "assert", "del", "raise") < 0

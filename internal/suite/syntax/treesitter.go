@@ -3,6 +3,7 @@ package syntax
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"unsafe"
@@ -30,6 +31,8 @@ type grammar struct {
 type kind struct {
 	name           string
 	named, comment bool
+	// leaf is true for a kind that is known to have no children, so none need be asked for.
+	leaf bool
 }
 
 func lazyGrammars() [Go]func() *grammar {
@@ -50,7 +53,8 @@ func newGrammar(language *sitter.Language) *grammar {
 	for id := range uint16(language.NodeKindCount()) {
 		name := language.NodeKindForId(id)
 		comment := strings.HasSuffix(name, "comment") || name == "line_continuation"
-		g.kinds = append(g.kinds, kind{name: name, named: language.NodeKindIsNamed(id), comment: comment})
+		leaf := slices.Contains([]string{"identifier", "property_identifier", "integer", "number", "string_start", "string_end", "string_fragment"}, name)
+		g.kinds = append(g.kinds, kind{name: name, named: language.NodeKindIsNamed(id), comment: comment, leaf: leaf})
 	}
 	for id := range uint16(language.FieldCount()) + 1 {
 		g.roles = append(g.roles, language.FieldNameForId(id))
@@ -77,7 +81,8 @@ func (g *grammar) parse(ctx context.Context, text string) (*Tree, error) {
 	if parsed == nil {
 		return nil, ErrTooSlow
 	}
-	defer parsed.Close()
+	// Freeing a large tree takes a tenth as long as making it, and nothing waits for it.
+	defer func() { go parsed.Close() }()
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
@@ -92,6 +97,12 @@ func (g *grammar) parse(ctx context.Context, text string) (*Tree, error) {
 	return &Tree{Root: c.pending[0], Comments: c.comments}, nil
 }
 
+// Nodes are allocated in batches, of no more than a short text is likely to need.
+const (
+	nodeBatch    = 256
+	bytesPerNode = 4
+)
+
 // copier copies a tree out of C.
 type copier struct {
 	*grammar
@@ -100,7 +111,9 @@ type copier struct {
 	// pending holds the finished nodes whose parents are not finished.
 	pending  []*Node
 	comments []*Node
-	tooDeep  bool
+	// spare holds nodes that were allocated together and are not used yet.
+	spare   []Node
+	tooDeep bool
 }
 
 // copy adds the node at the cursor to pending. Only a node whose parent is
@@ -115,18 +128,26 @@ func (c *copier) copy(depth int, parentBroken bool) {
 	if id := int(at.KindId()); id < len(c.kinds) {
 		kind = c.kinds[id]
 	}
+	if !kind.named && strings.Contains("( ) [ ] { } , ;", kind.name) && !parentBroken {
+		return // punctuation has no role worth a call into C
+	}
 	role := c.roles[c.cursor.FieldId()]
 	if !kind.named && role == "" {
 		return
 	}
 	start, end := int(at.StartByte()), min(int(at.EndByte()), len(c.text))
 	start = min(start, end)
-	node := &Node{Kind: kind.name, Role: role, Text: c.text[start:end], Start: start, Broken: parentBroken && at.HasError()}
+	if len(c.spare) == 0 {
+		c.spare = make([]Node, min(nodeBatch, 1+len(c.text)/bytesPerNode))
+	}
+	node := &c.spare[0]
+	c.spare = c.spare[1:]
+	*node = Node{Kind: kind.name, Role: role, Text: c.text[start:end], Start: start, Broken: parentBroken && at.HasError()}
 	if kind.comment {
 		c.comments = append(c.comments, node)
 		return
 	}
-	if c.cursor.GotoFirstChild() {
+	if !kind.leaf && c.cursor.GotoFirstChild() {
 		first := len(c.pending)
 		for more := true; more && !c.tooDeep; more = c.cursor.GotoNextSibling() {
 			c.copy(depth+1, node.Broken)

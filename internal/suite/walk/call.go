@@ -197,7 +197,9 @@ func (r *run) pass(t, receiver *term) {
 			r.hit(arg)
 		}
 	}
-	if isAssertion(t.node) || slices.Contains(r.dialect.Pure, name) {
+	called := t.kids[0].value
+	ownFunction := called.sort == function && called.self == nil
+	if !ownFunction && (isAssertion(t.node) || slices.Contains(r.dialect.Pure, name)) {
 		return
 	}
 	for _, arg := range t.kids[1:] {
@@ -206,10 +208,10 @@ func (r *run) pass(t, receiver *term) {
 	if receiver != nil {
 		r.use(receiver, t)
 	}
-	if called := t.kids[0].value; called.sort == function && r.keepsState(called.def) {
+	if called.sort == function && r.keepsState(called.def) {
 		r.pendingDoubt = true
 	}
-	if t.hit || !changesState.MatchString(name) || t.kids[0].value.sort == function && t.kids[0].value.self == nil && len(t.kids[0].value.def.node.Body) > 0 {
+	if t.hit || !changesState.MatchString(name) || ownFunction && len(called.def.node.Body) > 0 {
 		return
 	}
 	if receiver == nil {

@@ -48,7 +48,7 @@ func (w *Walker) readDoctest(doctest *ir.Doctest, host *scope) {
 	} else {
 		w.readScript(lowered.Body, s, doctest.Shown, doctest.Skip)
 	}
-	if doctest.Fenced && doctest.Of == w.function.node && len(w.found.Examples) > before {
+	if doctest.Fenced && own && len(w.found.Examples) > before {
 		w.markRead(doctest, -1, strings.Count(strings.TrimRight(doctest.Shown, "\n"), "\n")+2)
 	}
 }
@@ -137,7 +137,7 @@ func (sc *script) settle() {
 	}
 
 	doctest := sc.test.scope.file.doctest
-	if doctest == nil || doctest.Fenced || doctest.Of != sc.function.node {
+	if doctest == nil || doctest.Fenced || !sc.isTarget(doctest.Of) {
 		sc.emitSlices(unread)
 		return
 	}

@@ -10,8 +10,17 @@ import (
 	"exemplar/internal/suite/ir"
 )
 
-// unrepeatable matches the names of what depends on the clock, on chance or on files.
-var unrepeatable = regexp.MustCompile(`^(?i:now|utcnow|today|rand|random|randint|randrange|uuid[14]|randomUUID|urandom|currentTimeMillis|nanoTime|open|__file__|__dirname|__name__)$`)
+// isUnrepeatable reports whether a name is that of something which depends on the
+// clock, on chance or on files.
+func isUnrepeatable(name string) bool {
+	switch name {
+	case "now", "Now", "utcnow", "today", "currentTimeMillis", "nanoTime",
+		"rand", "random", "Random", "randint", "randrange", "uuid1", "uuid4", "randomUUID", "urandom",
+		"open", "Open", "__file__", "__dirname", "__name__":
+		return true
+	}
+	return false
+}
 
 // writer writes a term out on one line, with each name's value in its place.
 type writer struct {
@@ -85,7 +94,7 @@ func (w *writer) isTargetName(t *term) bool {
 // note checks that an object is as it was written, and is written only once.
 func (w *writer) note(t *term) {
 	w.usesLocals = w.usesLocals || t.binding != nil && t.binding.serial > 0
-	if t.vague || t.value.wrapped || unrepeatable.MatchString(t.node.LastName()) && t.ref == nil {
+	if t.vague || t.value.wrapped || isUnrepeatable(t.node.LastName()) && t.ref == nil {
 		w.certain = false
 	}
 	if t.node.Is(ir.Func) {
