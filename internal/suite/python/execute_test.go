@@ -27,7 +27,7 @@ func TestWhatIsShownHolds(t *testing.T) {
 	// Each function has a number of short cases and of whole ones.
 	want := map[string][2]int{
 		"total": {8, 3}, "tax": {5, 3}, "take": {0, 3}, "pairs": {0, 1}, "visit": {0, 1}, "new_id": {0, 1},
-		"Cart.add": {1, 1}, "Cart.cost": {2, 2}, "Cart.__add__": {1, 0},
+		"Cart.add": {0, 2}, "Cart.cost": {2, 2}, "Cart.__add__": {1, 0},
 	}
 	for function := range want {
 		cases[function] = suitetest.Read(t, function, archive).Examples

@@ -208,9 +208,7 @@ func (r *run) pass(t, receiver *term) {
 	if receiver != nil {
 		r.use(receiver, t)
 	}
-	if called.sort == function && r.keepsState(called.def) {
-		r.pendingDoubt = true
-	}
+	r.noteEffects(t, receiver)
 	if t.hit || !changesState.MatchString(name) || ownFunction && len(called.def.node.Body) > 0 {
 		return
 	}
@@ -219,31 +217,6 @@ func (r *run) pass(t, receiver *term) {
 	} else if receiver.ref == nil && receiver.node.Path() != "" {
 		r.pendingDoubt = true
 	}
-}
-
-// keepsState reports whether a function's body changes a variable of its module.
-func (w *Walker) keepsState(f *binding) bool {
-	keeps, known := w.stateful[f.node]
-	if known || !f.node.Is(ir.Func) {
-		return keeps
-	}
-	own := boundNames(f.node)
-	for n := range f.node.Walk() {
-		changed := n.Kid(0)
-		switch {
-		case n.Is(ir.Assign) && !n.Has(ir.Declares) || n.Is(ir.Assign) && (changed.Is(ir.Member) || changed.Is(ir.Index)):
-		case n.Is(ir.Call) && changed.Is(ir.Member) && changesState.MatchString(changed.Name):
-		default:
-			continue
-		}
-		root := changed.Root()
-		if root.Is(ir.Name) && !own[root.Name] && !strings.Contains(strings.ToLower(root.Name), "cache") {
-			b := f.scope.names[root.Name]
-			keeps = keeps || b != nil && b.node.Is(ir.Assign) && f.scope.class == nil || b == nil && n.Has(ir.Updates) && w.dialect.FunctionScoped
-		}
-	}
-	put(&w.stateful, f.node, keeps)
-	return keeps
 }
 
 // isAssertion reports whether a call is part of an assertion library's chain.

@@ -9,7 +9,8 @@ import (
 	"exemplar/internal/testcase"
 )
 
-// origin says where an outcome is: at its innermost row, or else at the test.
+// origin says where an outcome is: at its innermost row, or at that of the longest
+// of a test's own tables, or else at the test.
 func (r *run) origin(t *test, o *outcome) testcase.Origin {
 	f := t.scope.file
 	origin := testcase.Origin{
@@ -18,11 +19,12 @@ func (r *run) origin(t *test, o *outcome) testcase.Origin {
 	}
 	origin.TestEndLine = origin.EndLine
 	var names []string
-	position := 0
+	position, longest := 0, 0
 	for _, row := range o.rows {
 		position = position*row.count + row.index
 		origin.Kind, origin.Row = testcase.Row, position+1
-		if at := row.written(); at.scope != nil && at.scope.file == f && at.node.End > 0 {
+		if at := row.written(); at.scope != nil && at.scope.file == f && at.node.End > 0 && (row.count >= longest || !row.declared) {
+			longest = row.count
 			origin.Line, origin.EndLine = f.line(at.node.Start), f.line(at.node.End-1)
 		}
 		if row.term.node.Is(ir.Row) && row.term.node.Name != "" {

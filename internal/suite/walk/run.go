@@ -221,14 +221,7 @@ func (r *run) effect(t *term) {
 // is sure to be out of the target's sight.
 func (r *run) change(object *term) {
 	r.use(object, &term{})
-	root := object
-	for root.binding == nil && len(root.kids) > 0 {
-		root = root.kids[0]
-	}
-	local := root.binding != nil && root.binding.serial > 0
-	if local {
-		r.oldestChanged = min(r.oldestChanged, root.binding.serial)
-	}
+	local := r.noteChanged(object)
 	if literal := object.value.literal; !local || literal == nil || literal.node.Is(ir.Call) {
 		r.doubt = true
 	}

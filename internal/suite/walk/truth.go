@@ -3,6 +3,7 @@ package walk
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"exemplar/internal/suite/ir"
 )
@@ -21,6 +22,9 @@ func (r *run) truth(condition *term) (truth, known bool) {
 		return r.decide(t.node.Name, t.kids[0], t.kids[1])
 	}
 	literal := condition.value.literal
+	if literal == nil && isType(t) {
+		return true, true
+	}
 	if literal == nil || !literal.node.Is(ir.Scalar) && !literal.node.Is(ir.String) {
 		return false, false
 	}
@@ -59,7 +63,7 @@ func (r *run) equal(a, b *term) (truth, known bool) {
 	}
 	if isNullValue(b) {
 		present, known := r.facts[peel(a)]
-		if a.value.literal != nil || r.isErrorValue(a) {
+		if a.value.literal != nil || r.isErrorValue(a) || isType(a) {
 			present, known = !isNullValue(a), true
 		}
 		return !present, known
@@ -92,6 +96,12 @@ func (r *run) number(t *term) (int, bool) {
 		listed := literal.node.Is(ir.List) && !slices.ContainsFunc(literal.kids, isSpread)
 		return len(literal.kids), listed || isNullValue(literal)
 	}
+}
+
+// isType reports whether a term names a class, such as the error that a row expects.
+func isType(t *term) bool {
+	name := t.value.name
+	return t.value.sort == class || t.value.sort == missing && (strings.HasSuffix(name, "Error") || strings.HasSuffix(name, "Exception"))
 }
 
 func isASCII(text string) bool { return len(text) == len([]rune(text)) }

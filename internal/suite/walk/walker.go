@@ -84,8 +84,8 @@ type Walker struct {
 	located map[location][]string
 	results map[resultKey]value
 	shown   map[shownKey]*shownTest
-	// stateful caches keepsState.
-	stateful map[*ir.Node]bool
+	// effects caches effectsOf.
+	effects map[*ir.Node]effects
 	// steps counts the nodes visited in all runs, and depth the evaluations under way.
 	steps, depth int
 	// inferring counts the functions whose results are being inferred.
