@@ -1,7 +1,6 @@
 package web_test
 
 import (
-	"flag"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -10,8 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
-	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/go-json-experiment/json"
@@ -25,29 +25,6 @@ import (
 	"exemplar/internal/web"
 )
 
-// docs/web.md says how docs/web.png is made with it.
-var screenshots = flag.String("screenshots", "", "a folder to save pictures of the page in")
-
-// look checks that the view fits a wide and a narrow screen, and saves its pictures if asked.
-func (p tab) look(name string) {
-	for _, width := range []int64{375, 1360} {
-		p.do(chromedp.EmulateViewport(width, 820))
-		assert.LessOrEqual(p, evaluate[int64](p, "document.documentElement.scrollWidth"), width, "%s scrolls sideways", name)
-		if *screenshots == "" {
-			continue
-		}
-		for _, scheme := range []string{"dark", "light"} {
-			_, err := chromedp.Call(p.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
-				Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
-			})
-			require.NoError(p, err)
-			png, err := chromedp.Run(p.ctx, chromedp.FullScreenshot(100))
-			require.NoError(p, err)
-			require.NoError(p, os.WriteFile(filepath.Join(*screenshots, fmt.Sprintf("%s-%s-%d.png", name, scheme, width)), png, 0o644))
-		}
-	}
-}
-
 func TestPolicy(t *testing.T) {
 	for _, path := range []string{"/", "/assets/main.js"} {
 		w := httptest.NewRecorder()
@@ -58,130 +35,196 @@ func TestPolicy(t *testing.T) {
 	}
 }
 
-func TestPage(t *testing.T) {
+func TestPlayground(t *testing.T) {
 	url, browser := apptest.Serve(t), launch(t)
-	for _, tt := range []struct {
-		name string
-		test func(tab)
-	}{{"sample", sample}, {"keyboard", keyboard}, {"text", textStaysText}, {"runs", runs}} {
-		t.Run(tt.name, func(t *testing.T) { tt.test(open(browser, t, url)) })
+	for name, test := range map[string]func(tab){
+		"sample": sample, "keyboard": keyboard, "pasted": pastedTests, "folder": folderAndReport, "kept": workIsKept,
+		"causes": causesAreGiven, "text": textStaysText, "typed": casesAreShownAsTyped, "curl": longCurlRuns,
+	} {
+		t.Run(name, func(t *testing.T) { test(open(browser, t, url)) })
 	}
 }
 
+const chosen = "ol.cases code"
+
 func sample(p tab) {
 	assert.Equal(p, rank.Rankers(), p.texts("#rankers label"))
-	assert.Equal(p, lang.Names(), evaluate[[]string](p, `[...document.getElementById("language").options].map(o => o.value)`))
+	assert.Equal(p, lang.Names(), evaluate[[]string](p, `[...document.getElementById("language").options].slice(1).map(o => o.value)`))
 	p.look("empty")
 	p.press("Load the sample")
 	p.await(".prompt", "def shorten")
-	assert.Equal(p, []string{"hybrid", "free"}, p.texts(".card h2"))
-	assert.NotEmpty(p, p.texts("[aria-label=hybrid] .adds"))
-	assert.NotEmpty(p, p.texts("[aria-label=free] .cases .shade-3"))
+	assert.NotEmpty(p, p.texts("[aria-label=coverage] .adds"))
+	p.await(".origin", "a row of test_large")
+	p.await(".skipped", "pasted:")
+	p.await("[aria-label=given] .shade-3", "")
 	p.look("sample")
 
-	p.press("Left out")
-	p.await("details li:has(.conflict)", "shorten(1250) == '1.3k'")
-	p.await("details li:has(.duplicate)", `shorten(1200) == "1.2k"`)
+	p.tick("free")
+	p.await("[aria-label=free] .shade-4", "")
+	assert.Equal(p, []string{"coverage", "free", "given"}, p.texts(".card h2"))
+	assert.Equal(p, 1, evaluate[int](p, `new Set([...document.querySelectorAll(".card")].map(c => c.offsetTop)).size`), "side by side")
+	p.look("three")
 
-	chosen := len(p.texts("ol.cases li"))
-	p.do(chromedp.Focus("#slider"), chromedp.KeyEvent(kb.PageDown))
-	p.await(".figures", "of "+evaluate[string](p, `document.getElementById("budget").value`))
-	assert.Less(p, len(p.texts("ol.cases li")), chosen)
-	p.do(chromedp.KeyEvent(kb.Home))
-	p.await(".error", "token_budget")
-
-	p.press("Runs")
-	p.await("#runs", "No runs yet")
+	before := len(p.texts(chosen))
+	p.do(chromedp.Focus("#slider"), chromedp.KeyEvent(kb.Home))
+	p.await(".figures", "of 16")
+	assert.Less(p, len(p.texts(chosen)), before)
 }
 
 func keyboard(p tab) {
-	// Past three links and the sample's button; then from the cases to the budget, where Enter submits.
-	p.do(chromedp.KeyEvent(strings.Repeat(kb.Tab, 5) + "Double it.\tdef f(n):\t>>> f(2)\r4\r\rf(3) == 6\t\t\t\t\r"))
-	p.await(".prompt", "f(3) == 6")
-	assert.Contains(p, p.texts(".prompt")[0], "f(2) == 4")
+	// Past three links and two buttons to the cases; then past two buttons to the function, where Enter submits.
+	p.do(chromedp.KeyEvent(strings.Repeat(kb.Tab, 6) + ">>> f(2)\r4\r>>> f(3)\r6\t\t\tf\r"))
+	p.await("#stored", "Stored the coverage run")
+	assert.ElementsMatch(p, []string{"f(2) == 4", "f(3) == 6"}, p.texts(chosen))
+}
+
+func pastedTests(p tab) {
+	for _, paste := range []string{
+		"import pytest\n\n@pytest.mark.parametrize('a, b, sum', [\n  (1,\n   2, 3),\n])\ndef test_add(a, b, sum):\n    assert add(a, b) == sum\n",
+		"test.each([\n  [1, 2, 3],\n])('adds', (a, b, sum) => {\n  expect(add(a, b)).toBe(sum);\n});\n",
+		"func TestAdd(t *testing.T) {\n\tfor _, tt := range []struct{ a, b, want int }{\n\t\t{1, 2, 3},\n\t} {\n" +
+			"\t\tif got := add(tt.a, tt.b); got != tt.want {\n\t\t\tt.Errorf(\"got %d\", got)\n\t\t}\n\t}\n}\n",
+		`{"input": "add(1, 2)", "output": "3"}` + "\n",
+		`["add(1, 2) == 3"]`,
+		"add(1, 2) == 3",
+	} {
+		p.fill("cases", paste)
+		p.await(".card", "")
+		assert.Equal(p, []string{"add(1, 2) == 3"}, p.texts(chosen), "%s\n%s", paste, p.texts(".card"))
+	}
+}
+
+// drop lets go of a file or a folder over the page, as a file manager would.
+func (p tab) drop(path string) {
+	p.Helper()
+	for _, step := range []input.DispatchDragEventType{input.DispatchDragEventTypeDragEnter, input.DispatchDragEventTypeDragOver, input.DispatchDragEventTypeDrop} {
+		_, err := chromedp.Call(p.ctx, input.DispatchDragEvent, input.DispatchDragEventParams{
+			Type: step, X: 700, Y: 300, Data: &input.DragData{Items: []*input.DragDataItem{}, Files: []string{path}, DragOperationsMask: 1},
+		})
+		require.NoError(p, err)
+	}
+}
+
+func folderAndReport(p tab) {
+	dir := p.TempDir()
+	files := fstest.MapFS{}
+	for path, content := range map[string]string{
+		"shop/shop.py": "def total(prices):\n    \"\"\"Add up the prices.\"\"\"\n    return SECRET\n\ndef tax(x):\n    return 0\n",
+		"shop/tests/test_shop.py": "from shop import tax, total\n\ndef test_empty():\n    assert total([]) == 0\n\n" +
+			"def test_two():\n    assert total([1, 2]) == 3\n\ndef test_tax():\n    assert tax(1) == 0\n",
+		"shop/.venv/test_other.py": "def test_other():\n    assert total([9]) == 9\n",
+		"shop/logo.png":            "\x89PNG",
+		"shop/latin.py":            "# caf\xe9\n",
+		"report.xml": `<testsuite><testcase classname="tests.test_shop" name="test_two"><failure message="assert 2 == 3">` +
+			"tests/test_shop.py:7: AssertionError</failure></testcase></testsuite>",
+	} {
+		files[path] = &fstest.MapFile{Data: []byte(content)}
+	}
+	require.NoError(p, os.CopyFS(dir, files))
+
+	p.fill("signature", "def left_over():")
+	p.drop(filepath.Join(dir, "shop"))
+	p.await("#offered", "total (shop/shop.py:1)")
+	assert.Equal(p, []string{"2 files"}, p.texts("#file-list summary"))
+	p.await("#file-list .error", "latin.py cannot be read as UTF-8")
+	p.fill("offered", evaluate[string](p, `[...document.getElementById("offered").options].find(o => o.text.startsWith("total")).value`))
+	p.await(".prompt", "Add up the prices.")
+	assert.ElementsMatch(p, []string{"total([]) == 0", "total([1, 2]) == 3"}, p.texts(chosen))
+	assert.NotContains(p, p.texts(".prompt")[0], "SECRET")
+	p.await(".origin", "shop/tests/test_shop.py:7, in test_two")
+
+	p.drop(filepath.Join(dir, "report.xml"))
+	p.await("ol.cases li:has(.failed)", "total([1, 2]) == 3")
+	p.look("retry")
+	prompt := p.texts(".prompt")[0]
+	p.do(chromedp.Reload())
+	p.await(".prompt", prompt)
+}
+
+func workIsKept(p tab) {
+	p.fill("description", "Mine.")
+	p.fill("cases", "f(1) == 2")
+	p.await(".prompt", "Mine.")
+	p.press("Load the sample")
+	p.press("Load the sample")
+	p.do(chromedp.Reload())
+	p.await(".prompt", "def shorten")
+	p.press("Bring back my work")
+	p.await(".prompt", "Mine.")
+	assert.Equal(p, "f(1) == 2", p.value("cases"))
+
+	p.fill("description", "Changed.")
+	assert.True(p, evaluate[bool](p, `document.querySelector(".card button").disabled || document.querySelector(".prompt").textContent.includes("Changed.")`))
+	p.await(".prompt", "Changed.")
+	assert.Contains(p, p.copied("Copy prompt"), "Changed.")
+}
+
+func causesAreGiven(p tab) {
+	p.fill("function", "f")
+	p.fill("cases", "f(1) == 2\nf(1) == 3\nf(2) == 4")
+	p.await(".warning", "")
+	p.press("Left out")
+	p.await("details:has(.conflict)", "Correct or remove the wrong one.f(1) == 2")
+	p.fill("cases", "f(2) == 4")
+	p.fill("example_budget", "1")
+	p.await(".warning", "budget")
+	p.look("warning")
+	p.fill("token_budget", "1")
+	p.await(".error", "token_budget")
+	p.look("error")
+	p.fill("seed", "seven")
+	p.await(".error", "Seed: ")
 }
 
 func textStaysText(p tab) {
 	const markup = `<img src=x onerror=alert(1)></pre>'$(exit 1)'`
 	p.fill("description", markup)
 	p.fill("signature", "def f(*a):")
-	p.fill("cases", fmt.Sprintf(`[{"args": [12345678901234567890123, %q], "expected": 2.0, "id": "<b>"}]`, markup+strings.Repeat("a", 80)))
-	p.fill("budget", "400")
+	p.fill("examples", fmt.Sprintf(`[{"args": [12345678901234567890123, %q], "expected": 2.0, "id": "<b>"}]`, markup+strings.Repeat("a", 200)))
 	p.press("Rank and store")
 	p.await(".prompt", "f(12345678901234567890123, ")
 	shown := p.texts(".prompt")[0]
 	assert.Contains(p, shown, markup)
 	assert.Equal(p, shown, p.copied("Copy prompt"))
+	assert.True(p, evaluate[bool](p, `{ const e = document.querySelector(".prompt"); e.scrollWidth <= e.clientWidth }`), "it wraps")
+	assert.Equal(p, shown, p.runCurl().Prompt)
 	p.look("long")
-
-	out, err := exec.CommandContext(p.Context(), "sh", "-c", p.copied("Copy curl")).Output()
-	require.NoError(p, err)
-	var reply api.RankResponse
-	require.NoError(p, json.Unmarshal(out, &reply))
-	assert.Equal(p, shown, reply.Prompt)
 
 	p.press("Runs")
 	p.await(".run-list a", markup)
 	assert.Empty(p, p.texts("main img"))
-
-	p.press("Playground")
-	p.fill("cases", `[{"args": [1]`)
-	p.press("Rank and store")
-	p.await(".error", "not valid JSON")
 }
 
-func runs(p tab) {
-	client, err := api.NewClientWithResponses(evaluate[string](p, "location.origin"))
-	require.NoError(p, err)
-	for i := range 51 {
-		reply, err := client.RankWithResponse(p.Context(), api.RankRequest{
-			Description: fmt.Sprint("Run ", i, "."), Ranker: rank.Given, Examples: []api.Example{{Text: "f(1,\n  2) == 3"}},
-		})
-		require.NoError(p, err)
-		require.Equal(p, http.StatusOK, reply.StatusCode())
+func casesAreShownAsTyped(p tab) {
+	p.fill("function", "f")
+	for language, text := range map[string]string{"python": `f('a\\b\n') == '"""'`, "go": `f("a/b\n") == "//"`} {
+		p.fill("language", language)
+		p.fill("cases", text)
+		p.await(chosen+":has(span)", text)
+		assert.Equal(p, []string{text}, p.texts(chosen))
 	}
-	p.press("Runs")
-	p.await(".run-list", "Run 50.")
-	assert.Len(p, p.texts(".run-list li"), 50)
-	p.press("Show older runs")
-	p.await(".run-list", "Run 0.")
-
-	p.press("Run 50.")
-	p.press("Passed")
-	p.await("[aria-pressed=true]", "Passed")
-	p.look("run")
-	p.press("Runs")
-	p.await(".rates li", "given100% 1 of 1")
-	p.look("runs")
-
-	p.press("Run 50.")
-	p.press("Open in the playground")
-	p.await("#results .prompt", "f(1,\n  2) == 3")
-
-	p.press("Runs")
-	p.press("Run 50.")
-	evaluate[bool](p, "window.confirm = () => true; true")
-	p.press("Delete")
-	p.await(".run-list", "Run 49.")
-	assert.NotContains(p, p.texts(".run-list a"), "Run 50.")
 }
 
-func TestPageAsksForAKey(t *testing.T) {
-	const key = "a-key-for-this-test-only"
-	p := open(launch(t), t, apptest.Serve(t, "--api-keys=team:"+key)+"/#/runs")
-	p.await("dialog[open]", "needs an API key")
-	p.look("key")
-	p.do(chromedp.KeyEvent("wrong\r"))
-	p.await("dialog[open]", "That key was refused.")
-	p.press("Cancel")
-	p.await(".error", "the API key is wrong")
+// runCurl gives the copied command to a shell, as pasting it would.
+func (p tab) runCurl() (reply api.RankResponse) {
+	shell := exec.CommandContext(p.Context(), "sh")
+	shell.Stdin = strings.NewReader(p.copied("Copy curl"))
+	out, err := shell.Output()
+	require.NoError(p, err)
+	require.NoError(p, json.Unmarshal(out, &reply))
+	return reply
+}
 
-	p.press("Playground")
-	p.fill("description", "Do it.")
-	p.press("Rank and store")
-	p.do(chromedp.WaitVisible("#key"), chromedp.KeyEvent(key+"\r"))
-	p.await(".prompt", "Do it.")
-	command := p.copied("Copy curl")
-	assert.Contains(t, command, "$EXEMPLAR_KEY")
-	assert.NotContains(t, command, key)
+func longCurlRuns(p tab) {
+	const cases = 3000
+	var lines strings.Builder
+	for i := range cases {
+		fmt.Fprintf(&lines, "f(%d) == '%060d'\n", i, i)
+	}
+	p.tick("coverage")
+	p.tick("given")
+	p.fill("function", "f")
+	p.fill("cases", lines.String())
+	p.await(".figures", "of 3000")
+	assert.Len(p, p.runCurl().Ranking, cases)
 }

@@ -39,9 +39,12 @@ export function messageOf(error) {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** @param {unknown} error */
-export function failure(error) {
-  return el("p", { className: "error", role: "alert" }, messageOf(error));
+/**
+ * @param {unknown} error
+ * @param {() => Promise<unknown> | void} [retry]
+ */
+export function failure(error, retry) {
+  return el("div", { className: "error", role: "alert" }, el("p", {}, messageOf(error)), retry && button("Try again", retry));
 }
 
 /**
@@ -60,4 +63,9 @@ export function notify(text) {
  */
 export function counted(n, noun) {
   return `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+}
+
+/** @param {string} time */
+export function when(time) {
+  return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 }

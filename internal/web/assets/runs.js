@@ -1,103 +1,85 @@
 import { call } from "./api.js";
-import { emptyCard, replyBody } from "./card.js";
-import { button, counted, el, notify } from "./dom.js";
-import { load } from "./playground.js";
+import { RANKERS } from "./card.js";
+import { counted, el, failure, when } from "./dom.js";
 
-/** @import {Run, RunPage, RunSummary, Stats} from "./api.js" */
+/** @import {PassRate, RunPage, RunSummary, Stats} from "./types.js" */
 
-/** Returns the pass rates and the first page of runs. */
-export async function runList() {
-  /** @type {[Stats, RunPage]} */
-  const [stats, first] = await Promise.all([call("stats"), call("runs")]);
-  if (first.runs.length === 0) {
-    return [el("div", { className: "empty" }, el("h2", {}, "No runs yet"), el("p", {}, "Each stored call of /rank appears here."))];
-  }
-  const list = el("ul", { className: "run-list" }, ...first.runs.map(runItem));
-  let cursor = first.next_cursor;
-  const more = button("Show older runs", async () => {
-    const asked = cursor;
-    /** @type {RunPage} */
-    const page = await call(`runs?cursor=${asked}`);
-    if (cursor !== asked) return; // a second click has added this page already
-    const items = page.runs.map(runItem);
-    list.append(...items);
-    items[0]?.querySelector("a")?.focus();
-    cursor = page.next_cursor;
-    more.hidden = !cursor;
+const RUN_ID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
+
+/**
+ * Returns the filters, a page of runs and the pass rates.
+ * @param {URLSearchParams} query the parameters of GET /runs
+ * @param {AbortSignal} signal
+ */
+export async function runList(query, signal) {
+  /** @type {RunPage} */
+  const page = await call(`runs?${query}`, { signal });
+  const rates = el("section", { className: "panel", ariaBusy: "true" }, el("h2", {}, "Pass rates"), el("p", { className: "quiet" }, "Loading…"));
+  call("stats", { signal }).then(passRates, failure).then((content) => {
+    rates.lastElementChild?.replaceWith(content);
+    rates.ariaBusy = "false";
   });
-  more.hidden = !cursor;
-  return [passRates(stats), el("section", { className: "panel" }, el("h2", {}, "Runs"), list, more)];
+
+  const none = query.size > 0 ? "No run matches. A function's name must be whole, as in Cart.total." : "No runs yet. Each stored call of /rank appears here.";
+  const pageLink = (/** @type {string} */ label, /** @type {string} */ cursor) =>
+    el("a", { href: addressOf({ ...Object.fromEntries(query), cursor }) }, label);
+  const list = el("section", { className: "panel" },
+    el("h2", {}, "Runs"),
+    filters(query),
+    page.runs.length > 0 ? el("ul", { className: "run-list" }, ...page.runs.map(runItem)) : el("p", { className: "quiet" }, none),
+    el("div", { className: "heading" }, query.has("cursor") && pageLink("Newest runs", ""), page.next_cursor ? pageLink("Older runs", page.next_cursor) : undefined));
+  return [el("div", { className: "run-page" }, list, rates)];
+}
+
+/** @param {Record<string, string>} parameters */
+function addressOf(parameters) {
+  const query = new URLSearchParams(Object.entries(parameters).filter(([, value]) => value !== ""));
+  return query.size > 0 ? `#/runs?${query}` : "#/runs";
+}
+
+/** @param {URLSearchParams} query */
+function filters(query) {
+  const choice = (/** @type {string} */ name, /** @type {string[][]} */ options) =>
+    el("select", { id: `filter-${name}`, onchange: () => form.requestSubmit() },
+      ...options.map(([value, label]) => el("option", { value, selected: value === query.get(name) }, label ?? value)));
+  const search = el("input", { id: "filter-function", type: "search", value: query.get("function") ?? "", spellcheck: false });
+  const ranker = choice("ranker", [["", "Any"], ...Object.keys(RANKERS).map((name) => [name])]);
+  const passed = choice("passed", [["", "Any"], ["true", "Passed"], ["false", "Failed"]]);
+  const onsubmit = (/** @type {Event} */ event) => {
+    event.preventDefault();
+    const text = search.value.trim();
+    location.hash = RUN_ID.test(text) ? `#/runs/${text.toLowerCase()}` : addressOf({ function: text, ranker: ranker.value, passed: passed.value });
+  };
+  const form = el("form", { className: "filters", role: "search", onsubmit },
+    el("label", {}, "Function or run id", search), el("label", {}, "Ranker", ranker), el("label", {}, "Verdict", passed), el("button", {}, "Search"));
+  return form;
 }
 
 /** @param {Stats} stats */
-function passRates(stats) {
-  const rows = stats.rankers.map((row) => el("li", {},
-    el("b", {}, row.ranker),
-    el("progress", { value: row.pass_rate, ariaLabel: `Pass rate of ${row.ranker}` }),
-    el("span", {}, `${Math.round(100 * row.pass_rate)}% `, el("small", {}, `${row.passed} of ${row.runs}`))));
-  const none = "No feedback yet. Open a run and say whether the code from its prompt passed.";
-  return el("section", { className: "panel" },
-    el("h2", {}, "Pass rate by ranker"),
-    rows.length > 0 ? el("ul", { className: "rates" }, ...rows) : el("p", { className: "quiet" }, none));
+function passRates({ rankers, retries = [] }) {
+  if (rankers.length + retries.length === 0) {
+    return el("p", { className: "quiet" }, "No feedback yet. Open a run and say whether the code from its prompt passed.");
+  }
+  const group = (/** @type {string} */ title, /** @type {PassRate[]} */ rates) =>
+    rates.length > 0 && el("div", {}, el("h3", {}, title), el("ul", { className: "rates" }, ...rates.map(rateItem)));
+  return el("div", { className: "body" }, group("First attempts", rankers), group("Retries", retries));
 }
 
-/** @param {string} time */
-function when(time) {
-  return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+/** @param {PassRate} rate */
+function rateItem(rate) {
+  return el("li", {},
+    rate.ranker,
+    el("progress", { value: rate.pass_rate, ariaLabel: `Pass rate of ${rate.ranker}` }),
+    el("span", {}, `${Math.round(100 * rate.pass_rate)}% `, el("small", {}, `${rate.passed} of ${rate.runs}`)));
 }
 
 /** @param {RunSummary} run */
 function runItem(run) {
-  const facts = [run.ranker, `${run.selected} of ${counted(run.examples, "case")}`, counted(run.prompt_tokens, "token"), when(run.created_at)];
+  const facts = [run.ranker, `${run.selected} of ${counted(run.examples, "case")}`, counted(run.prompt_tokens, "token"), when(run.created_at), run.run_id];
   const outcome = run.passed ? "passed" : "failed";
   return el("li", {},
-    el("a", { href: `#/runs/${run.run_id}` }, run.title),
+    el("a", { href: `#/runs/${run.run_id}` }, run.function && el("code", {}, run.function), run.title || (!run.function && "Untitled")),
+    run.retry && el("span", { className: "badge" }, "retry"),
     run.passed !== undefined && el("span", { className: `badge ${outcome}` }, outcome),
     el("small", {}, facts.join(" · ")));
-}
-
-/**
- * Returns one run, with its feedback.
- * @param {string} id
- */
-export async function runDetail(id) {
-  const path = `runs/${id}`;
-  /** @type {Run} */
-  const run = await call(path);
-  const reopen = button("Open in the playground", () => {
-    location.hash = "#/";
-    load(run.request, run.response.ranking.toSorted((a, b) => a.index - b.index).map((entry) => entry.text));
-  });
-  const remove = button("Delete", async () => {
-    if (!confirm("Delete this run and its feedback?")) return;
-    await call(path, { method: "DELETE" });
-    location.hash = "#/runs";
-    notify("Deleted.");
-  });
-  const card = emptyCard(run.response.ranker);
-  card.lastElementChild?.replaceWith(replyBody(run.response, run.request.token_budget, [reopen, remove]));
-  const about = el("section", { className: "panel" },
-    el("h2", { className: "description" }, run.request.description),
-    el("small", {}, [when(run.created_at), run.response.model, `${run.response.timings_ms.total.toFixed(1)} ms`, run.run_id].join(" · ")),
-    feedback(run, path));
-  return [about, card];
-}
-
-/**
- * @param {Run} run
- * @param {string} path
- */
-function feedback(run, path) {
-  const choices = [true, false].map((passed) => {
-    const choice = button(passed ? "Passed" : "Failed", async () => {
-      // New feedback replaces the old, so the solution is sent again to keep it.
-      const body = JSON.stringify({ passed, solution: run.feedback?.solution });
-      await call(`${path}/feedback`, { method: "POST", body });
-      for (const other of choices) other.ariaPressed = String(other === choice);
-      notify("Feedback recorded.");
-    });
-    choice.ariaPressed = String(run.feedback?.passed === passed);
-    return choice;
-  });
-  return el("div", { className: "actions" }, "Its code", ...choices);
 }
