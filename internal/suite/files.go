@@ -50,7 +50,7 @@ func (r *Reader) newFileSet(ctx context.Context, tenant string, files []File) (*
 		if lowered, found := cached[*ir.File](r.cache, key); found {
 			return lowered, nil
 		}
-		lowered, err := adapter.Lower(ctx, r.parser, path, text)
+		lowered, err := r.lower(ctx, adapter, path, text)
 		if errors.Is(err, syntax.ErrTooSlow) {
 			set.timedOut.Store(true)
 		}
@@ -78,6 +78,20 @@ func (r *Reader) newFileSet(ctx context.Context, tenant string, files []File) (*
 		set.byFolder[folder] = append(set.byFolder[folder], e.path)
 	}
 	return set, nil
+}
+
+// errAdapter stands for a panic in an adapter, whose value may quote the file.
+var errAdapter = errors.New("it has syntax that Exemplar failed on")
+
+// lower runs an adapter. Files are lowered on goroutines of their own, where a
+// panic on one odd tree would end the process.
+func (r *Reader) lower(ctx context.Context, adapter ir.Adapter, path, text string) (lowered *ir.File, err error) {
+	defer func() {
+		if recover() != nil {
+			lowered, err = nil, errAdapter
+		}
+	}()
+	return adapter.Lower(ctx, r.parser, path, text)
 }
 
 func cleanPath(name string) string { return path.Clean(strings.ReplaceAll(name, `\`, "/")) }

@@ -1,6 +1,7 @@
 package suite_test
 
 import (
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -43,7 +44,8 @@ func samples(t testing.TB) []sample {
 func readAnything(t require.TestingT, b testing.TB, reader *suite.Reader, s sample) {
 	files := []suite.File{{Path: s.source, Text: s.text}, {Path: s.tests, Text: s.text}}
 	for _, query := range []suite.Query{{Source: s.source, Function: "total"}, {Source: s.source, Function: "A"}, {}} {
-		result, _ := reader.Read(b.Context(), "", files, query)
+		result, err := reader.Read(b.Context(), "", files, query)
+		assert.NotContains(t, fmt.Sprint(err, result.Warnings), "Exemplar failed", s.text)
 		for _, e := range result.Examples {
 			assert.Positive(t, e.Origin.Line)
 			assert.LessOrEqual(t, e.Origin.Line, strings.Count(s.text, "\n")+1)

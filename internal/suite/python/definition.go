@@ -75,6 +75,10 @@ func (l *lowerer) function(n *syntax.Node, node, class *ir.Node) {
 	if class != nil && (node.Name == "__init__" || node.Name == "__new__") {
 		node.Flags |= ir.Constructor
 	}
+	// A fixture that only hands on its params is a table of the tests that use it.
+	if rows := keyword(findDecorator(node, "fixture"), "params"); rows != nil && len(node.Body) == 1 && node.Body[0].Kid(0).Path() == "request.param" {
+		node.Def.Tables = []*ir.Node{{Kind: ir.Loop, Kids: []*ir.Node{{Kind: ir.Name, Name: node.Name}, asSequence(rows)}}}
+	}
 	// An object that a fixture makes once is shared with other tests, which may change it.
 	if decorator := findDecorator(node, "fixture"); keyword(decorator, "scope") != nil && slices.ContainsFunc(node.Body, makesCall) {
 		node.Flags |= ir.Altered

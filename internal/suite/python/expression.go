@@ -255,10 +255,7 @@ func (l *lowerer) typeOf(n *syntax.Node) *ir.Node {
 	case n.Is("type", "parenthesized_expression"):
 		return l.typeOf(n.Child(0))
 	case n.Is("union_type", "binary_operator"):
-		if first := l.typeOf(n.Child(0)); first != nil {
-			return first
-		}
-		return l.typeOf(n.Child(-1))
+		return only(l.typeOf(n.Child(0)), l.typeOf(n.Child(-1)))
 	case n.Is("string"):
 		return namedType(n, strings.Trim(n.Text, `"'`))
 	case n.Is("identifier", "attribute", "member_type"):
@@ -282,7 +279,9 @@ func (l *lowerer) genericType(n *syntax.Node, parameters []*syntax.Node) *ir.Nod
 	known := slices.DeleteFunc(slices.Clone(held), func(t *ir.Node) bool { return t == nil })
 	name := strings.ToLower(base.LastName())
 	switch {
-	case slices.Contains(strings.Fields("optional union final classvar annotated awaitable"), name) && len(known) > 0:
+	case name == "union":
+		return only(held...)
+	case slices.Contains(strings.Fields("optional final classvar annotated awaitable"), name) && len(known) > 0:
 		return known[0]
 	case name == "tuple" && len(known) == len(held):
 		return ir.At(n, ir.List, known...).With(ir.Frozen)
@@ -290,10 +289,19 @@ func (l *lowerer) genericType(n *syntax.Node, parameters []*syntax.Node) *ir.Nod
 		return ir.At(n, ir.List, held[0])
 	case slices.Contains(strings.Fields("dict mapping"), name) && len(held) == 2:
 		return ir.At(n, ir.List, held[1])
-	case slices.Contains(strings.Fields("type callable optional union"), name):
+	case slices.Contains(strings.Fields("type callable optional"), name):
 		return nil
 	}
 	return base
+}
+
+// only returns the one type of a union that says anything, or nil if several do.
+func only(types ...*ir.Node) *ir.Node {
+	types = slices.DeleteFunc(types, func(t *ir.Node) bool { return t == nil || isStandard(t.LastName()) })
+	if len(types) != 1 {
+		return nil
+	}
+	return types[0]
 }
 
 // namedType lowers a dotted name, which in a string may have more after it.

@@ -140,6 +140,15 @@ def test_branches(n, error):
 		"f(8) == 0", "f(9) raises KeyError", "skip 4: is marked to be skipped or to fail")
 }
 
+func TestFixtureWithParams(t *testing.T) {
+	check(t, "@pytest.fixture(params=[1, 2])\ndef n(request):\n    return request.param\ndef test(n):\n    assert f(n) == 0\n", "f(1) == 0", "f(2) == 0")
+}
+
+func TestDecoratorOfTheClassIsShown(t *testing.T) {
+	check(t, "@freeze_time('2020')\nclass TestA:\n    def test(self):\n        assert f(1) == 0\n",
+		"setup: @freeze_time('2020')\nclass TestA: ...", "whole: def test(self):…")
+}
+
 func TestRowsShareALongerBody(t *testing.T) {
 	check(t, `
 @pytest.mark.slow
@@ -345,7 +354,7 @@ class TestA:
         assert f(n) == 0
 `)
 	assert.Equal(t, testcase.Origin{
-		Path: "test_mod.py", Line: 5, EndLine: 5, Kind: testcase.Row, Test: "test_n", TestLine: 7,
+		Path: "test_mod.py", Line: 5, EndLine: 5, Kind: testcase.Row, Test: "test_n", TestLine: 7, TestEndLine: 8,
 		Scope: []string{"TestA"}, Row: 2, RowName: "two", CheckLine: 8, CheckEndLine: 8,
 	}, result.Examples[1].Origin)
 }

@@ -308,6 +308,9 @@ func (r *run) invoke(f value, args *arguments) *term {
 	if result == nil {
 		return &term{}
 	}
+	if r.frame.mixed {
+		return &term{hit: result.hit}
+	}
 	if r.frame.returns > 1 || r.frame.leftEarly {
 		result = &term{value: result.value, hit: result.hit}
 		result.value.literal = nil

@@ -3,6 +3,7 @@ package walk
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"exemplar/internal/suite/ir"
@@ -44,7 +45,7 @@ func (r *run) origin(t *test, o *outcome) testcase.Origin {
 }
 
 func (r *run) emit(e testcase.Example) {
-	if r.once(e.Origin.Path, fmt.Sprint(e.Origin.TestLine), e.Text, e.Input, e.Output, e.Raises, e.Message, strings.Join(e.Setup, "\n")) {
+	if r.once(append([]string{e.Origin.Path, strconv.Itoa(e.Origin.TestLine), e.Text, e.Input, e.Output, e.Raises, e.Message}, e.Setup...)...) {
 		r.found.Examples = append(r.found.Examples, e)
 	}
 }
@@ -148,6 +149,9 @@ func (r *run) showTest(t *test, changes edits) *shownTest {
 		return shown
 	}
 	needs := r.newNeeds(t.self, changes)
+	for _, class := range t.alteredBy {
+		needs.addDecorators(class)
+	}
 	for _, setUp := range t.setUps {
 		needs.add(setUp)
 	}

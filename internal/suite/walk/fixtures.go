@@ -45,6 +45,21 @@ func (w *Walker) fixture(param *ir.Node, s *scope, self value, asker *ir.Node) *
 	return nil
 }
 
+// fixtureTables returns the tables of the fixtures that a test asks for, where they
+// are in its own file.
+func (w *Walker) fixtureTables(t *test) []*ir.Node {
+	var tables []*ir.Node
+	for _, param := range t.node.Def.Params {
+		overridden := slices.ContainsFunc(t.node.Def.Tables, func(table *ir.Node) bool {
+			return slices.Contains(patternNames(table.Kid(0), nil), param.Kid(0).LastName())
+		})
+		if fixture := w.fixture(param, t.scope, t.self, t.node); fixture != nil && fixture.scope.file == t.scope.file && !overridden {
+			tables = append(tables, fixture.node.Def.Tables...)
+		}
+	}
+	return tables
+}
+
 // fixtureArguments returns what the runner passes to a test, a fixture or a set-up
 // method: the values of a row, and the results of fixtures.
 func (r *run) fixtureArguments(t *test, function *ir.Node) *arguments {

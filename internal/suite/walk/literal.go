@@ -68,6 +68,7 @@ func (w *Walker) field(of value, name string) *term {
 		return nil
 	}
 	given := literal.kids
+	w.steps += len(given) / maxRange
 	if literal.node.Is(ir.Call) {
 		if !w.isPlainRecord(of.def) {
 			return nil

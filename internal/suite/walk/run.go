@@ -91,7 +91,9 @@ type frame struct {
 	// uncertain is the run's count on entry.
 	uncertain int
 	// returns counts the return statements met.
+	// mixed is true if they return objects of different types.
 	returns int
+	mixed   bool
 	// leftEarly is true once it may have been left, so that what follows may not run.
 	leftEarly bool
 }
@@ -269,6 +271,9 @@ func (r *run) jump(n *ir.Node, s *scope) flow {
 	if n.Is(ir.Return) && len(n.Kids) > 0 {
 		result := r.evaluate(n.Kids[0], s)
 		r.frame.returns++
+		if earlier := r.frame.result; earlier != nil && earlier.value.sort == instance && result.value.sort == instance {
+			r.frame.mixed = r.frame.mixed || earlier.value.def != nil && result.value.def != nil && earlier.value.def.node != result.value.def.node
+		}
 		if r.frame.result == nil || r.frame.result.value.def == nil && r.frame.result.value.parts == nil {
 			r.frame.result = result
 		}

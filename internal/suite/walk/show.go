@@ -8,8 +8,14 @@ import (
 	"exemplar/internal/suite/ir"
 )
 
-// maxPieceBytes is the size of the longest definition that is shown as set-up.
-const maxPieceBytes = 6000
+const (
+	// maxPieceBytes is the size of the longest definition that is shown as set-up,
+	// and maxPieces the most that one case has.
+	maxPieceBytes = 6000
+	maxPieces     = 100
+	// bytesPerStep is how much text costs as much to show as a node does to follow.
+	bytesPerStep = 8
+)
 
 // edit replaces a span of a file's text.
 type edit struct {
@@ -221,7 +227,12 @@ func (n *needs) add(b *binding) {
 }
 
 func (n *needs) addSource(node *ir.Node, s *scope) {
-	if text := show(s.file, node, n.changes); len(text) <= maxPieceBytes {
+	if len(n.pieces) >= maxPieces || n.steps > walkSteps || len(n.changes) == 0 && node.End-node.Start > 2*maxPieceBytes {
+		return
+	}
+	text := show(s.file, node, n.changes)
+	n.steps += len(text) / bytesPerStep
+	if len(text) <= maxPieceBytes {
 		if node.Is(ir.Class) {
 			// Its members are shown with it.
 			for _, member := range node.Body {
@@ -231,6 +242,15 @@ func (n *needs) addSource(node *ir.Node, s *scope) {
 		n.of(node, s)
 		n.addPiece(text)
 	}
+}
+
+// addDecorators shows a class without its members, for what its decorators do to them.
+func (n *needs) addDecorators(class *binding) {
+	for _, decorator := range class.node.Def.Uses {
+		n.of(decorator, class.scope)
+	}
+	decorators := show(class.scope.file, &ir.Node{Start: class.node.Start, End: class.node.Def.Line}, nil)
+	n.addPiece(decorators + "\nclass " + class.name + ": " + n.dialect.Elision)
 }
 
 // addImport shows a helper in place of its import, and no import of the target.
@@ -251,7 +271,7 @@ func (n *needs) addImport(b *binding) {
 }
 
 func (n *needs) addPiece(text string) {
-	if text != "" && !slices.Contains(n.pieces, text) {
+	if text != "" && len(n.pieces) < maxPieces && !slices.Contains(n.pieces, text) {
 		n.pieces = append(n.pieces, text)
 	}
 }

@@ -29,6 +29,8 @@ type test struct {
 	rows    []row
 	skip    string
 	altered bool
+	// alteredBy holds the classes around it that are flagged as Altered.
+	alteredBy []*binding
 }
 
 // inside returns the surroundings for what is in a class, a group or a module.
@@ -156,6 +158,9 @@ func (w *Walker) readClass(c *binding, around test) (relevant bool) {
 	inner := around.inside(c.node, c.name, w.innerScope(c))
 	inner.self = value{sort: instance, def: c, live: true}
 	inner.tables = slices.Concat(c.node.Def.Tables, around.tables)
+	if c.node.Has(ir.Altered) && c.node.Def.Line > c.node.Start && w.dialect.FunctionScoped {
+		inner.alteredBy = append(slices.Clip(around.alteredBy), c)
+	}
 	lineage := w.lineage(c)
 	inner.setUps = slices.Clip(around.setUps)
 	for _, base := range slices.Backward(lineage) {
@@ -204,6 +209,7 @@ func (w *Walker) readTest(n *ir.Node, t test) bool {
 		}
 		return false
 	}
+	t.tables = slices.Concat(t.tables, w.fixtureTables(&t))
 	called, namesake := false, ""
 	relevant := w.eachRow(slices.Concat(n.Def.Tables, t.tables), t.scope, t.rows, true, func(s *scope, rows []row) bool {
 		r := w.runTest(&t, s, rows)

@@ -10,7 +10,7 @@ package walk
 import (
 	"context"
 	"fmt"
-	"strings"
+	"hash/maphash"
 
 	"exemplar/internal/suite/ir"
 	"exemplar/internal/testcase"
@@ -91,15 +91,17 @@ type Walker struct {
 	// inferring counts the functions whose results are being inferred.
 	inferring int
 
-	found    Findings
-	reported map[string]bool
+	found Findings
+	// reported holds the hashes, under seed, of the cases and skips so far.
+	reported map[uint64]bool
+	seed     maphash.Seed
 	// namesakes are the tests that call something else of the target's name.
 	namesakes []Skip
 }
 
 // New returns a Walker.
 func New(project Project, adapter ir.Adapter, target Target, reduce Reducer) *Walker {
-	return &Walker{project: project, adapter: adapter, dialect: adapter.Dialect(), target: target, reduce: reduce}
+	return &Walker{project: project, adapter: adapter, dialect: adapter.Dialect(), target: target, reduce: reduce, seed: maphash.MakeSeed()}
 }
 
 // Read returns the cases in the files. A test that reaches the target only
@@ -117,7 +119,7 @@ func (w *Walker) Read(ctx context.Context, paths []string) (Findings, error) {
 func (w *Walker) read(paths []string) {
 	w.files, w.located = map[string]*scope{}, map[location][]string{}
 	w.results, w.shown = map[resultKey]value{}, map[shownKey]*shownTest{}
-	w.found, w.reported = Findings{}, map[string]bool{}
+	w.found, w.reported = Findings{}, map[uint64]bool{}
 	w.steps, w.namesakes = 0, nil
 	w.bindTarget()
 	for _, path := range paths {
@@ -146,7 +148,12 @@ func (w *Walker) skipNamesakes() {
 // once reports whether this is the first time that it is given these parts. A
 // mixin's test, for one, is walked for each class that inherits it.
 func (w *Walker) once(parts ...string) bool {
-	key := strings.Join(parts, "\x00")
+	var hash maphash.Hash
+	hash.SetSeed(w.seed)
+	for _, part := range parts {
+		maphash.WriteComparable(&hash, part)
+	}
+	key := hash.Sum64()
 	first := !w.reported[key]
 	w.reported[key] = true
 	return first
