@@ -7,7 +7,7 @@ PYTHON_GROUPS := internal/eval/dataset/python examples/python examples/durations
 	internal/model/embedded/testdata internal/model/remote/testdata internal/model/tokenizer internal/mcp
 FUZZTIME ?= 10s
 
-.PHONY: run build test test-arm64 test-prompts test-api test-live test-deploy fuzz generate lint
+.PHONY: run build test test-arm64 test-prompts test-api test-mcp test-live test-deploy fuzz generate lint
 
 run: build
 	bin/exemplar serve
@@ -34,6 +34,10 @@ test-prompts: internal/web/node_modules
 # Checks a running service against api/openapi.yaml.
 test-api: bin/venv
 	api/fuzz.sh --generation-deterministic
+
+# Calls exemplar mcp through the official Python client.
+test-mcp: build bin/venv
+	bin/venv/bin/python internal/mcp/check_client.py bin/exemplar
 
 # LAUNCHERS is a folder of scripts that start vLLM and llama-server; see live.sh.
 test-live: examples/typescript/node_modules
