@@ -9,6 +9,7 @@ import (
 	"exemplar/internal/suite/ir"
 	"exemplar/internal/suite/java"
 	"exemplar/internal/suite/python"
+	"exemplar/internal/suite/rust"
 	"exemplar/internal/suite/script"
 )
 
@@ -17,6 +18,8 @@ func adapterFor(language string) ir.Adapter {
 	switch language {
 	case lang.Python:
 		return python.Adapter{}
+	case lang.Rust:
+		return rust.Adapter{}
 	case lang.Go:
 		return golang.Adapter{}
 	case lang.Java:

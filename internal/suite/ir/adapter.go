@@ -63,6 +63,10 @@ type Dialect struct {
 	// Separator joins a module's name to that of a module inside it. It is empty
 	// where modules do not nest.
 	Separator string
+	// NestsModules is true where a file may hold modules, and a path may start from self,
+	// from super, or from a module that nothing imports. Only an Import that Declares a
+	// module is then given to Locate as it stands.
+	NestsModules bool
 	// Wildcard is text that every import of all of a module's names has, such as
 	// "import *". It is empty where a module does not pass on what it imports.
 	Wildcard string
@@ -83,7 +87,8 @@ type Dialect struct {
 
 	// Implicit gives the methods that syntax calls without naming them. A key is an
 	// Operator's Name, the same after "right " for its right operand, "[]", "[]=",
-	// "()", "for", or the name of a function that calls the method on its arguments.
+	// "()", "for", the name of a function that calls the method on its arguments, or
+	// after "." that of a method that calls it on its receiver.
 	Implicit map[string][]string
 	// GetMember names the function that reads a member by its name as a string.
 	GetMember string

@@ -18,6 +18,7 @@ type File struct {
 
 	comments   []*syntax.Node
 	lineStarts []int
+	expanded   *expansions
 }
 
 // Doctest is a run of examples in documentation that share their variables.
@@ -55,11 +56,15 @@ func NewFile(text string, tree *syntax.Tree, body []*Node) *File {
 }
 
 // Line returns the line that holds an offset, counting from 1.
-func (f *File) Line(offset int) int { return sort.SearchInts(f.lineStarts, offset+1) }
+func (f *File) Line(offset int) int { return sort.SearchInts(f.lineStarts, f.written(offset)+1) }
 
 // Indent returns the white space at the start of the line that holds an offset.
 func (f *File) Indent(offset int) string {
-	line := f.Text[f.lineStarts[f.Line(offset)-1]:offset]
+	start := f.lineStarts[f.Line(offset)-1]
+	if f.written(offset) != offset {
+		start = strings.LastIndexByte(f.Text[:offset], '\n') + 1
+	}
+	line := f.Text[start:offset]
 	return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 }
 

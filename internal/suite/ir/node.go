@@ -54,7 +54,7 @@ const (
 	// Infix they are in Python's order: then, condition, else.
 	Choice
 	// Wrap has the value of Kids[0], or is of Type if that is set: brackets, await,
-	// &x, *x, x!, x? or a cast.
+	// &x, *x, x!, x? or a cast. Its Name, if any, is a key of Dialect.Implicit.
 	Wrap
 	// Sequence is a table that is computed from its Kids. Name is one of Entries,
 	// Keys, Values, Zip, Product or Range.
@@ -185,6 +185,12 @@ const (
 	Documents
 	// Fresh marks a field of a test class that is made anew for each test.
 	Fresh
+	// Postfix marks a Wrap that binds as tightly as a call does, such as x?.
+	Postfix
+	// Extends marks a Func that is a method of types which are declared elsewhere.
+	Extends
+	// ReadsOnly marks a Func that changes neither its receiver nor its arguments.
+	ReadsOnly
 	// Opaque marks an expression that no short case may hold.
 	Opaque
 	// Lends marks a Wrap that takes an address, through which its Kid may be changed.

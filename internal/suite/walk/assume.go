@@ -164,15 +164,15 @@ func (r *run) assumeSimple(condition *term, truth bool, statement *ir.Node) {
 			sides.Texts[1] = " == "
 		}
 		assertion.kids[0] = &term{node: sides, kids: []*term{c.left, c.right}, hit: t.hit}
-		assertion.node.Written("assert ", "")
+		assertion.node.Written("assert (", ")")
 		r.finish(assertion.kids[0])
 		delete(r.unshown, t)
 	case truth:
-		assertion.node.Written("assert ", "")
+		assertion.node.Written("assert (", ")")
 	case t.node.Is(ir.Operator) && !condition.node.Has(ir.Brackets):
-		assertion.node.Written("assert !(", ")")
+		assertion.node.Written("assert (!(", "))")
 	default:
-		assertion.node.Written("assert !", "")
+		assertion.node.Written("assert (!", ")")
 	}
 	r.check(assertion, statement)
 	// A call that is only seen not to fail was made for what it does.

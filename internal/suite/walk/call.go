@@ -62,6 +62,8 @@ func (r *run) call(t *term, dropped bool) {
 		r.construct(t, called)
 	case called.sort == function:
 		r.callFunction(t, called)
+	case called.sort == instance && receiver != nil && receiver.value.sort == class && receiver.value.def == called.def:
+		t.value = called // a variant of an enum
 	case called.sort == instance:
 		t.value = r.implicit("()", t, &term{value: called})
 	default:
@@ -83,7 +85,7 @@ func (r *run) argument(n *ir.Node, s *scope, receiver *term) *term {
 }
 
 func (r *run) isHelper(v value) bool {
-	return v.sort == function && v.def.node.Is(ir.Func) && v.def.scope.testCode && !r.isTargetValue(v) && r.mode != inference
+	return v.sort == function && v.def.node.Is(ir.Func) && v.def.isTestCode() && !r.isTargetValue(v) && r.mode != inference
 }
 
 func (r *run) callFunction(t *term, f value) {
@@ -118,6 +120,9 @@ func (r *run) callUnknown(t *term, called value, receiver *term) {
 	name := t.node.LastName()
 	args := t.kids[1:]
 	r.implicitOnEach(name, t, args)
+	if receiver != nil {
+		r.implicitOnEach("."+name, t, []*term{receiver})
+	}
 	subject := receiver
 	if (receiver == nil || receiver.value.sort == module || receiver.value.sort == missing || receiver.value.name != "") && len(args) > 0 {
 		subject = args[0]
@@ -200,6 +205,9 @@ func (r *run) pass(t, receiver *term) {
 	called := t.kids[0].value
 	ownFunction := called.sort == function && called.self == nil
 	if !ownFunction && (isAssertion(t.node) || slices.Contains(r.dialect.Pure, name)) {
+		return
+	}
+	if called.sort == function && called.def.node.Has(ir.ReadsOnly) && !changesState.MatchString(name) {
 		return
 	}
 	for _, arg := range t.kids[1:] {

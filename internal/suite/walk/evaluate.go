@@ -73,7 +73,12 @@ func (r *run) see(v value) {
 func (r *run) name(t *term, how use) {
 	b := r.lookup(t.scope, t.node, how)
 	if b == nil {
-		t.value = r.unresolved(t.node.Name, value{})
+		if r.dialect.NestsModules && !how.called {
+			t.value = r.pathStart(t.node.Name, t.scope)
+		}
+		if t.value.sort == unknown {
+			t.value = r.unresolved(t.node.Name, value{})
+		}
 		return
 	}
 	if b.scope != nil && b.scope.class != nil && !how.called && r.fields[b.name] != nil {
@@ -126,7 +131,7 @@ func (w *Walker) throughImports(b *binding) *binding {
 			break
 		}
 		if found.source == nil {
-			found.source = w.exported(moduleOf(found.node, found.scope), found.node.Def.Member, false)
+			found.source = w.exported(w.moduleOf(found.node, found.scope), found.node.Def.Member, false)
 		}
 		if found = found.source; found == nil || found.scope == nil || !found.scope.testCode {
 			return b
@@ -161,6 +166,8 @@ func (r *run) memberOf(t *term, how use) {
 			r.hit(t)
 		}
 		t.value = r.result(found)
+	case name == r.target.Name && found.def == nil && how.called && r.isExtended(object.value):
+		t.value = value{sort: function, def: r.function, self: &object.value}
 	case name == r.target.Name && found.sort == unknown && !object.value.live && r.isUntyped(object.value):
 		r.guess(t, how)
 	}
@@ -247,6 +254,11 @@ func (r *run) wrap(t *term) {
 	}
 	if r.dialect.Overloads != nil && t.node.Type != nil {
 		t.value.spelled = spelling(t.node.Type)
+	}
+	if t.node.Is(ir.Wrap) && t.node.Name != "" {
+		if made := r.implicit(t.node.Name, t, t); made.def != nil {
+			t.value = made
+		}
 	}
 	if t.node.Has(ir.Lends) {
 		r.lend(t)

@@ -15,7 +15,7 @@ type location struct{ from, module, member string }
 
 func (w *Walker) locate(from, module, member string) []string {
 	key := location{path.Dir(from), module, member}
-	if w.dialect.Separator == "::" {
+	if w.dialect.NestsModules {
 		key.from = from // a Rust file is itself a module that paths start from
 	}
 	paths, known := w.located[key]
@@ -31,18 +31,23 @@ func (w *Walker) locate(from, module, member string) []string {
 }
 
 // moduleOf returns the module that an Import names.
-func moduleOf(n *ir.Node, s *scope) value {
+func (w *Walker) moduleOf(n *ir.Node, s *scope) value {
+	if w.dialect.NestsModules && !n.Has(ir.Declares) {
+		if found, ok := w.followPath(n, s); ok {
+			return found
+		}
+	}
 	return value{sort: module, name: n.Def.Module, from: s}
 }
 
 // importValue returns what an Import binds.
 func (w *Walker) importValue(n *ir.Node, s *scope) value {
-	imported := moduleOf(n, s)
+	imported := w.moduleOf(n, s)
 	if n.Def.Member == "" {
 		return imported
 	}
 	outer, inner, nested := strings.Cut(n.Def.Member, ".")
-	found, _ := w.moduleMember(imported, outer, use{})
+	found, _ := w.moduleMember(imported, outer, use{called: w.dialect.NestsModules})
 	for name := range strings.SplitSeq(inner, ".") {
 		if nested {
 			found, _ = w.member(found, name, use{called: !startsUpper(name)})
@@ -61,6 +66,9 @@ func (w *Walker) importValue(n *ir.Node, s *scope) value {
 func (w *Walker) moduleMember(m value, name string, how use) (value, *binding) {
 	if b := w.exported(m, name, false).choose(how); b != nil {
 		return w.valueOf(b), b
+	}
+	if m.def != nil && name == "super" && w.dialect.NestsModules {
+		return moduleAround(m.def.scope), nil
 	}
 	if m.def == nil && w.dialect.Separator != "" {
 		inner := m.name + w.dialect.Separator + name
@@ -179,6 +187,9 @@ func (w *Walker) innerScope(b *binding) *scope {
 	if b.inner == nil {
 		b.inner = b.scope.child()
 		b.inner.testCode = b.inner.testCode || b.node.Has(ir.TestCode)
+		if b.node.Is(ir.Module) {
+			b.inner.module = b
+		}
 		if b.node.Is(ir.Class) {
 			b.inner.class, b.inner.self = b, value{sort: instance, def: b}
 		}

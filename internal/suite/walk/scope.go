@@ -43,6 +43,8 @@ type scope struct {
 	// class is set on a class's body, and self on a method's.
 	class *binding
 	self  value
+	// module is set on the body of a module inside a file.
+	module *binding
 }
 
 // binding is what a name stands for.
@@ -232,6 +234,9 @@ func (w *Walker) implicitMember(self value, class *binding, name string, how use
 	return b
 }
 
+// isTestCode reports whether a definition is one of the tests' own.
+func (b *binding) isTestCode() bool { return b.scope.testCode || b.node.Has(ir.TestCode) }
+
 func (b *binding) callable() bool {
 	return b.node.Is(ir.Func) || b.node.Is(ir.Class) || b.node.Is(ir.Import) || b.node == nil && b.scope == nil
 }
@@ -267,6 +272,12 @@ func (b *binding) choose(how use) *binding {
 func (b *binding) fit(how use) int {
 	isFunction := b.node.Is(ir.Func) && !b.node.Has(ir.Property)
 	switch {
+	case b.node.Is(ir.Module) || b.node.Is(ir.Import) && b.node.Has(ir.Declares):
+		// A module may share its name with a function.
+		if how.called {
+			return 0
+		}
+		return 2
 	case isFunction != how.called && !b.node.Is(ir.Import) && !b.node.Is(ir.Class):
 		return 0
 	case isFunction && b.node.Def.Signature != "" && len(b.node.Def.Params) == how.arguments:

@@ -196,7 +196,7 @@ func (n *needs) memberOf(member *ir.Node, s *scope, how use) {
 
 // add adds a definition, if it is one of the tests' own.
 func (n *needs) add(b *binding) {
-	if b.node == nil || n.seen[b.node] || !b.scope.testCode || !b.scope.static && !b.node.Is(ir.Import) || n.depth > maxDepth {
+	if b.node == nil || n.seen[b.node] || !b.isTestCode() || !b.scope.static && !b.node.Is(ir.Import) || n.depth > maxDepth {
 		return
 	}
 	n.seen[b.node] = true

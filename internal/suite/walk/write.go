@@ -270,7 +270,8 @@ func needsBrackets(t, parent *term) bool {
 	case ir.Record:
 		return parent.node.Is(ir.Func) // or it would read as the function's body
 	case ir.Wrap:
-		return tight && !t.node.Has(ir.Brackets)
+		bare := len(t.node.Kids) == 1 && t.node.Kids[0].Start == t.node.Start && t.node.Kids[0].End == t.node.End
+		return tight && !bare && !t.node.Has(ir.Brackets|ir.Postfix)
 	default:
 		return false
 	}
