@@ -6,9 +6,11 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgsvg"
 
@@ -54,7 +56,7 @@ type rootScale struct{}
 func (rootScale) Normalize(_, most, x float64) float64 { return math.Sqrt(max(x, 0) / most) }
 
 // curvePlot draws a line for each arm, which starts at the point for no examples.
-func curvePlot(points []Point) *plot.Plot {
+func curvePlot(points []Point, width vg.Length) *plot.Plot {
 	p := newPlot("example tokens, mean", "programs that pass, %")
 	addGrid(p)
 	var arms []string
@@ -73,8 +75,9 @@ func curvePlot(points []Point) *plot.Plot {
 		p.Add(line, dots(xys, k.Colour, 2.5))
 		p.Legend.Add(k.Name, line)
 	}
-	p.Legend.TextStyle = p.X.Label.TextStyle
-	p.Legend.TextStyle.XAlign, p.Legend.YOffs = draw.XLeft, 4
+	p.Legend.TextStyle.Font = p.X.Label.TextStyle.Font
+	// Names follow their lines, so that a viewer's wider font runs into nothing.
+	p.Legend.Left, p.Legend.XOffs, p.Legend.YOffs, p.Legend.Padding = true, width-170, 4, 3
 
 	p.X.Min, p.X.Max, p.X.Scale = 0, max(1.05*p.X.Max, 1), rootScale{}
 	p.Y.Min, p.Y.Max = 0, 100
@@ -99,12 +102,15 @@ func Chart(w io.Writer, points []Point) error {
 	}
 	name := points[0].Set
 	points = slices.DeleteFunc(slices.Clone(points), func(p Point) bool { return p.Set != name })
-	canvas := vgsvg.New(480, 280)
+	const width, height = 480, 280
+	canvas := vgsvg.New(width, height)
 	whole := draw.New(canvas)
 	// A page that shows the file may be dark.
 	whole.SetColor(colour(0xffffff))
-	whole.Fill(whole.Rectangle.Path())
-	curvePlot(points).Draw(draw.Crop(whole, 8, -12, 6, -10))
-	_, err := canvas.WriteTo(w)
+	whole.Fill(whole.Path())
+	curvePlot(points, width).Draw(draw.Crop(whole, 8, -12, 6, -10))
+	var file strings.Builder
+	_, _ = canvas.WriteTo(&file) // a Builder never fails
+	_, err := io.WriteString(w, strings.ReplaceAll(file.String(), "Liberation Sans", "Liberation Sans, Arial, sans-serif"))
 	return err
 }

@@ -20,6 +20,9 @@ import (
 	"exemplar/internal/rank"
 )
 
+// plotWidth, in points, lets two plots stand side by side on the page.
+const plotWidth = 360
+
 // colour is 0xRRGGBB. Most are Okabe and Ito's, which the colour-blind can tell apart.
 type colour uint32
 
@@ -46,7 +49,7 @@ type key struct {
 
 func keyOf(arm string) key {
 	k := key{Name: label(arm), Mark: "dashed", Colour: cmp.Or(map[string]colour{
-		rank.Hybrid: 0x0072b2, rank.Coverage: 0x56b4e9, rank.Free: 0xd55e00, rank.MLP: 0xe69f00,
+		rank.Coverage: 0x0072b2, rank.Hybrid: 0x56b4e9, rank.Free: 0xd55e00, rank.MLP: 0xe69f00,
 		rank.Shortest: 0x009e73, rank.Given: 0x8c6d31, eval.Human: 0xcc79a7, eval.None: 0x999999,
 	}[eval.RankerOf(arm)], ink)}
 	switch {
@@ -173,8 +176,7 @@ func intervalChart(x string, names []string, values []eval.Interval) template.HT
 
 // svg marks a plot as safe, which holds because none has a user's text in it.
 func svg(p *plot.Plot, description string, height vg.Length) template.HTML {
-	const width = 360
-	canvas := vgsvg.New(width, height)
+	canvas := vgsvg.New(plotWidth, height)
 	p.Draw(draw.Crop(draw.New(canvas), 2, -8, 2, -6))
 	var out strings.Builder
 	_, _ = canvas.WriteTo(&out) // a Builder never fails

@@ -125,7 +125,7 @@ func (s set) figure6() section {
 	out.Paper = "free gains 5.70 ± 2.17 points and mlp 5.05 ± 1.70."
 	out.Note = "One program for each prompt. It is judged on the whole of a real suite, and otherwise only on cases that no prompt could show."
 	if curve := Curve(s.Set); len(curve) > 0 {
-		out.Plots = append(out.Plots, svg(curvePlot(curve), "pass rate against example tokens", 240))
+		out.Plots = append(out.Plots, svg(curvePlot(curve, plotWidth), "pass rate against example tokens", 240))
 	}
 	return out
 }
