@@ -129,11 +129,12 @@ func (t *transfer) attempt(ctx context.Context) error {
 		return cmp.Or(context.Cause(ctx), err)
 	}
 	defer resp.Body.Close()
-	if resp.StatusCode == http.StatusOK {
+	switch {
+	case resp.StatusCode == http.StatusOK:
 		t.restart(resp)
-	} else if resp.StatusCode != http.StatusPartialContent {
+	case resp.StatusCode != http.StatusPartialContent:
 		return &StatusError{Host: resp.Request.URL.Host, Code: resp.StatusCode}
-	} else if !strings.HasPrefix(resp.Header.Get("Content-Range"), fmt.Sprintf("bytes %d-", t.size)) {
+	case !strings.HasPrefix(resp.Header.Get("Content-Range"), fmt.Sprintf("bytes %d-", t.size)):
 		return errors.New("the server sent another part of the file than was asked for")
 	}
 	if strings.HasPrefix(resp.Header.Get("Content-Type"), "text/html") {

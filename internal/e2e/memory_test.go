@@ -24,6 +24,10 @@ import (
 // promisedMiB is what the service stays under with its default limits.
 const promisedMiB = 2048
 
+// Besides a status, a case may expect that its caller leaves while it is still at
+// work, or any answer that is not the service's fault.
+const unfinished, anyAnswer = 0, -1
+
 // peakMiB returns the service's peak resident memory since the last call.
 func (s service) peakMiB(t *testing.T) int {
 	proc := fmt.Sprintf("/proc/%d/", s.cmd.Process.Pid)
@@ -46,6 +50,7 @@ func repeated(n int, format string) string {
 
 func TestLimitsOfMemory(t *testing.T) {
 	s := serve(t, t.TempDir())
+	s.rank(t, encode(adding(1, 100, "free"))) // the weights are resident from here on
 	const room = 16*mebibyte - 400
 	fill := func(unit string) string { return strings.Repeat(unit, room/len(unit)) }
 	with := func(fields, description, examples string) string {
@@ -55,6 +60,12 @@ func TestLimitsOfMemory(t *testing.T) {
 	request := func(description, examples string) string { return with(plain, description, examples) }
 	list := "[" + strings.Repeat("1,", 700) + "1]"
 	large := request("d", repeated(10_000, `"f(%d) == `+list+`"`))
+	// files returns so many test files of so many bytes, each unlike any other.
+	files := func(count, size int, start, unit string) string {
+		content := start + strings.Repeat(unit, (size-200)/len(unit))
+		return `{"function":"f","files":[{"path":"m.py","content":"def f(x): pass"},` +
+			repeated(count, `{"path":"test_%[1]d.py","content":"# %[1]d\nfrom m import f\ndef test_f():\n  assert f(1) == 2\n`+content+`"}`) + `]}`
+	}
 
 	for _, c := range []struct {
 		what, path, body string
@@ -78,16 +89,21 @@ func TestLimitsOfMemory(t *testing.T) {
 		{"a million labels", "/rank", request("d", `{"text":"f(1) == 2","covers":[`+repeated(999_000, `"%d"`)+`]}`), 8, 200},
 		{"millions of labels", "/rank", request("d", `{"text":"f(1) == 2","covers":[`+fill(`"",`)+`""]}`), 8, 413},
 		{"free with a long description", "/rank",
-			with(plain+`,"ranker":"free"`, strings.Repeat("word ", 6000), repeated(1024, `"f(%d) == 1"`)), 40, 0},
+			with(plain+`,"ranker":"free"`, strings.Repeat("word ", 6000), repeated(1024, `"f(%d) == 1"`)), 40, unfinished},
+		{"four files of dense values", "/rank", files(4, 4_000_000, "x = ", "1,"), 8, 413},
+		{"four files of syntax errors", "/rank", files(4, 4_000_000, "x = ", "1 $"), 8, 413},
+		{"a file of assertions", "/rank", files(1, 2_200_000, "", `  assert f(1) == 2\n`), 8, anyAnswer},
+		{"64 files of dense values", "/rank", files(64, 250_000, "x = ", "[],"), 8, 413},
+		{"a megabyte of files", "/rank", files(2, 500_000, "x = ", "-1,"), 32, 200},
+		{"millions of files", "/rank", `{"files":[` + fill("{},") + `{}]}`, 8, anyAnswer},
 		{"millions of examples to train on", "/models", `{"problems":[` + request("d", fill(`"",`)+`""`) + `]}`, 8, 400},
 		{"a training of 16 MiB", "/models", `{"problems":[` + repeated(500, `{"id":"%d","solution":"return 1",`+
 			request("d", strings.Repeat(`"",`, 9999)+`""`)[1:]) + `]}`, 8, 400},
 	} {
 		t.Run(c.what, func(t *testing.T) {
-			// Status 0 stands for a request that is still at work when its caller leaves.
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
-			if c.status == 0 {
+			if c.status == unfinished {
 				time.AfterFunc(20*time.Second, cancel)
 			}
 			var replies latencies
@@ -96,12 +112,16 @@ func TestLimitsOfMemory(t *testing.T) {
 			for range c.callers {
 				callers.Go(func() {
 					a := replies.time(func() answer { return s.until(ctx).post(c.path, body) })
-					assert.Contains(t, []int{c.status, http.StatusTooManyRequests}, a.status, "%.200s", a.body)
+					if c.status == anyAnswer {
+						assert.True(t, a.status >= 200 && a.status < 500, "%d %.200s", a.status, a.body)
+					} else {
+						assert.Contains(t, []int{c.status, http.StatusTooManyRequests}, a.status, "%.200s", a.body)
+					}
 					assert.Less(t, len(a.body), 3*len(body)+mebibyte, "the reply is out of proportion")
 				})
 			}
 			callers.Wait()
-			assert.NotEmpty(t, replies.byStatus[c.status])
+			assert.Less(t, len(replies.byStatus[http.StatusTooManyRequests]), c.callers)
 			s.requireWithinPromise(t, &replies)
 		})
 	}

@@ -149,8 +149,12 @@ func (a *admission) tooLarge() error {
 		humanize.IBytes(uint64(a.maxBody)))
 }
 
-// take holds more. It asks for no more memory than there is, so that whatever is
-// within the other limits can be served when it is alone.
+// largestCharge is the most memory that one request is charged, so that whatever
+// is within the other limits can be served beside small requests, though never
+// beside another as large.
+func (a *admission) largestCharge() int64 { return a.limit[memoryBytes] / 4 * 3 }
+
+// take holds more, or refuses the request.
 func (t *ticket) take(more load) error {
 	a := t.admission
 	a.mu.Lock()
@@ -158,7 +162,7 @@ func (t *ticket) take(more load) error {
 	if !a.tickets[t] {
 		return errTooSlow
 	}
-	more[memoryBytes] = max(min(more[memoryBytes], a.limit[memoryBytes]-t.held[memoryBytes]), 0)
+	more[memoryBytes] = max(min(more[memoryBytes], a.largestCharge()-t.held[memoryBytes]), 0)
 	if err := t.makeRoom(more); err != nil {
 		return err
 	}
@@ -212,6 +216,19 @@ func (t *ticket) lacks(more load) (lack resource, lacking bool) {
 		}
 	}
 	return 0, false
+}
+
+// borrow holds more memory until giveBack is called.
+func (t *ticket) borrow(bytes int64) (giveBack func(), err error) {
+	a := t.admission
+	a.mu.Lock()
+	before := t.held[memoryBytes]
+	a.mu.Unlock()
+	return func() {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		t.add(load{memoryBytes: min(before-t.held[memoryBytes], 0)})
+	}, t.take(load{memoryBytes: bytes})
 }
 
 // holdOnly replaces the ticket's bytes by those of a reply. It never refuses,

@@ -78,13 +78,13 @@ func TestStalledUploadsShutNobodyOut(t *testing.T) {
 
 func TestRepliesAreHeldUntilTheyAreRead(t *testing.T) {
 	t.Parallel()
-	const size, limit = 8 << 20, 48 << 20
+	const size, limit = 8 << 20, 32 << 20
 	s := start(t, func(o *server.Options) { o.Limits.MaxMemory = limit })
 	route := "GET /runs/" + s.rank(t, sized(size)).RunID.String()
 	s.begin(t, route, 0, "")
 	eventually(t, func() bool {
 		held := s.gauge(t, "request_memory_bytes")
-		return held > size && held < limit
+		return held > size && held < limit*3/4
 	})
 	if a := s.do(t, route, nil); a.status != http.StatusOK { // on a slow machine the reader has stalled by now
 		assert.Contains(t, a.refused(t, http.StatusTooManyRequests), "memory")

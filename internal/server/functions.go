@@ -1,11 +1,13 @@
 package server
 
 import (
+	"context"
 	"net/http"
 
 	"exemplar/api"
 	"exemplar/internal/apijson"
 	"exemplar/internal/intake"
+	"exemplar/internal/suite"
 )
 
 const functionsRoute = "POST /functions"
@@ -33,15 +35,13 @@ func (s *Server) listFunctions(r *http.Request) (list api.FunctionList, err erro
 	if in.Files == nil {
 		return list, refuse(http.StatusBadRequest, "files: is required")
 	}
-	c := callOf(r)
-	if err := c.ticket.take(load{memoryBytes: readingMemory(in.Files, nil)}); err != nil {
-		return list, err
-	}
 	files, err := intake.Files(in.Files)
 	if err != nil {
 		return list, err
 	}
-	found, err := s.backend.Suites.Functions(r.Context(), c.tenant, files)
+	found, err := whileParsing(r, in.Files, nil, func(ctx context.Context) ([]suite.Function, error) {
+		return s.backend.Suites.Functions(ctx, callOf(r).tenant, files)
+	})
 	for _, f := range found {
 		list.Functions = append(list.Functions, api.Function{
 			Name: f.Name, Path: f.Path, Line: f.Line, Language: f.Language, Defined: f.Defined, Tested: f.Tested,

@@ -5,7 +5,6 @@ import (
 
 	"exemplar/api"
 	"exemplar/internal/rank"
-	"exemplar/internal/suite"
 )
 
 // What a request is reckoned to take in memory, at its peak and for the worst
@@ -16,7 +15,8 @@ const (
 	// A training is decoded twice, and then has every case read and encoded again.
 	trainingPerByte = 24
 
-	perFile, perReportByte = 1 << 10, 16
+	// A file that is no source may be a table, which is decoded whole.
+	perFile, perFileByte, perReportByte = 1 << 10, 16, 16
 
 	// Values are parsed into trees in the first parsedBytes of a pool.
 	parsedBytes, perParsedByte = 1 << 20, 50
@@ -40,16 +40,16 @@ func decodingMemory(route string, bodyBytes int) int64 {
 	return decodingPerByte * int64(bodyBytes)
 }
 
-// readingMemory is what parsing a request's files and report takes.
+// readingMemory is what reading a request's files and report takes, besides their syntax trees.
 func readingMemory(files []api.File, report *string) int64 {
-	var fileBytes, total int64
+	total := 0
 	for _, f := range files {
-		fileBytes, total = fileBytes+int64(len(f.Content)), total+perFile
+		total += perFile + perFileByte*len(f.Content)
 	}
 	if report != nil {
-		total += perReportByte * int64(len(*report))
+		total += perReportByte * len(*report)
 	}
-	return total + suite.MemoryFor(fileBytes)
+	return int64(total)
 }
 
 // rankingMemory is what a decoded request needs besides what it holds.

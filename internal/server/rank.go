@@ -125,11 +125,10 @@ func (s *Server) rank(r *http.Request) (*api.RankResponse, error) {
 // read reads a request's files and report, once there is memory for that.
 func (s *Server) read(r *http.Request, in api.RankRequest) (*intake.Request, error) {
 	c := callOf(r)
-	if err := c.ticket.take(load{memoryBytes: readingMemory(in.Files, in.Report)}); err != nil {
-		return nil, err
-	}
 	reader := intake.NewReader(s.backend.Suites, s.opts.Limits.MaxPool)
-	return reader.Read(r.Context(), intake.Input{RankRequest: in, Tenant: c.tenant, Arrived: c.arrived})
+	return whileParsing(r, in.Files, in.Report, func(ctx context.Context) (*intake.Request, error) {
+		return reader.Read(ctx, intake.Input{RankRequest: in, Tenant: c.tenant, Arrived: c.arrived})
+	})
 }
 
 // reserve is how long before the caller's deadline ranking must end. It takes a

@@ -107,9 +107,6 @@ func (e *QueryError) Error() string { return e.Field + " " + e.Reason }
 // MaxFileBytes is the size of the largest source file that is read.
 const MaxFileBytes = syntax.MaxBytes
 
-// MemoryFor bounds the memory that reading files of a total size takes, in Go and in C.
-func MemoryFor(bytes int64) int64 { return bytes * syntax.BytesPerSourceByte }
-
 // Reader reads suites. It is safe for concurrent use.
 type Reader struct {
 	parser *syntax.Parser

@@ -27,8 +27,6 @@ const (
 	MaxBytes = 4 << 20
 	// MaxDepth bounds the depth of a tree, and so of all recursion over it.
 	MaxDepth = 1000
-	// BytesPerSourceByte bounds the memory of a parse, in C and in Go together.
-	BytesPerSourceByte = 200
 
 	// A parse gets baseTime and timePerByte, which is some 50 times what sound
 	// code needs. Recovery from errors can otherwise take quadratic time.
@@ -67,6 +65,9 @@ func (p *Parser) Parse(ctx context.Context, grammar Grammar, text string) (*Tree
 	}
 	if grammar == Python && indentsTooDeeply(text) {
 		return nil, ErrTooDeep
+	}
+	if err := announce(ctx, text); err != nil {
+		return nil, err
 	}
 	select {
 	case p.turns <- struct{}{}:
