@@ -124,9 +124,11 @@ func unmatchedWarning(strays []stray) string {
 
 // accountOf tells of a failure in the runner's words, where no case can say what was expected.
 func accountOf(f report.Failure) string {
+	isBrief := len(f.Message) <= maxShown && !strings.Contains(f.Message, "\n")
 	switch {
 	case f.Raised != "":
 		return "raised " + oneLine(cut(f.Raised, maxShown))
+	case isBrief:
 	case f.ExpectedFirst:
 		return failedPrefix + "expected " + Shorten(f.Compared[0], f.Compared[1]) + ", got " + Shorten(f.Compared[1], f.Compared[0])
 	case f.Compared != nil && len(f.Message) > maxShown/2:
@@ -135,7 +137,7 @@ func accountOf(f report.Failure) string {
 	message, _, _ := strings.Cut(f.Message, "\n  \n") // pytest's diff repeats its first line
 	message, _, _ = strings.Cut(message, "\n- ")      // and so does unittest's
 	message = strings.Join(strings.Fields(head(message)), " ")
-	for _, noise := range []string{"AssertionError: ", "AssertionFailedError: ", "Error: ", "Failed: "} {
+	for _, noise := range []string{"AssertionError: ", "ComparisonFailure: ", "Error: ", "Failed: ", "panic: "} {
 		if at := strings.Index(message, noise); at >= 0 && !strings.Contains(message[:at], " ") {
 			message = message[at+len(noise):]
 		}

@@ -34,6 +34,8 @@ type printed struct {
 	// content is that of a string, and leaves the words and numbers of any value.
 	content, leaves string
 	isString        bool
+	// items are those of a list, without quotes.
+	items []string
 }
 
 // verdict is how a failure's message bears on a case.
@@ -128,6 +130,11 @@ func (m *matcher) print(text string) printed {
 	if v.IsText() && v.Wrapper == "" {
 		p.content, p.isString = v.Text, true
 	}
+	if v.Kind == lang.List && v.Literal {
+		for _, item := range v.Items {
+			p.items = append(p.items, item.Text)
+		}
+	}
 	if v.IsNumber() {
 		p.leaves = strconv.FormatFloat(v.Number, 'g', -1, 64)
 		return p
@@ -143,6 +150,8 @@ func likeness(expected, side printed) int {
 		return 4
 	case expected.isString && (side.text == expected.content || side.isString && side.content == expected.content):
 		return 3
+	case expected.items != nil && side.key == "" && isBareList(side.text, expected.items):
+		return 3
 	case isAbridged(side.content, expected.content):
 		return 2
 	case expected.isString || expected.key != "" && side.key != "":
@@ -151,6 +160,11 @@ func likeness(expected, side printed) int {
 		return 1
 	}
 	return 0
+}
+
+// isBareList reports whether a text is a list as Java or Go prints it, with no quotes around its strings.
+func isBareList(text string, items []string) bool {
+	return text == "["+strings.Join(items, ", ")+"]" || text == "["+strings.Join(items, " ")+"]"
 }
 
 func isAbridged(short, whole string) bool {
@@ -181,6 +195,11 @@ func (m *matcher) judge(s *subject, f report.Failure) (gave string, v verdict) {
 	}
 	a, b := m.printOnce(f.Compared[0]), m.printOnce(f.Compared[1])
 	likeA, likeB := likeness(c.expected, a), likeness(c.expected, b)
+	if likeA+likeB == 0 && m.lang.Name == lang.Go && a.text != "" && a.text[0] == '\'' {
+		// A message that a test's author formats may have quotes around any value, as in '%d'.
+		a, b = m.printOnce(unquoted(a.text)), m.printOnce(unquoted(b.text))
+		likeA, likeB = likeness(c.expected, a), likeness(c.expected, b)
+	}
 	if likeA < likeB {
 		a, b = b, a
 	}

@@ -178,10 +178,14 @@ func (m *matcher) rowByMessage(rows []*subject, f report.Failure) *subject {
 			return possible[0]
 		}
 	}
-	// The compared values are not evidence twice.
 	message := head(f.Message)
-	for _, side := range f.Compared {
-		message = strings.ReplaceAll(message, side, "")
+	if m.read(rows[0]).isEquation {
+		// The compared values are results, though one may look like another row's argument.
+		for _, side := range f.Compared {
+			if at := strings.LastIndex(message, side); at >= 0 {
+				message = message[:at] + message[at+len(side):]
+			}
+		}
 	}
 	row, _ := m.namedBy(message, rows, m.varying(rows))
 	return sole(slices.DeleteFunc(possible, func(s *subject) bool { return s.Origin.Row != row }))

@@ -78,6 +78,19 @@ func TestComputedTitles(t *testing.T) {
 	assert.Equal(t, []string{"", "raised Error: boom"}, []string{attempt.Examples[0].Gave, attempt.Examples[1].Gave})
 }
 
+func TestGoLoopWithItsOwnWording(t *testing.T) {
+	rows := rowsOfTest(`F("4.2", "4.1") == 1`, `F("4.2", "4") == 1`)
+	for i := range rows {
+		rows[i].Origin.Path, rows[i].Origin.Test = "f_test.go", "TestF"
+	}
+	attempt, err := Apply(lang.Find(lang.Go), lang.Unknown("F"), rows, `
+{"Action":"output","Package":"p","Test":"TestF","Output":"    f_test.go:12: '4.2' against '4' failed. Expected '1', got '7'\n"}
+{"Action":"fail","Package":"p","Test":"TestF"}
+{"Action":"fail","Package":"p"}`)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"", "7"}, []string{attempt.Examples[0].Gave, attempt.Examples[1].Gave})
+}
+
 func TestAnotherAssertionsFailureIsNotTheCases(t *testing.T) {
 	rows := rowsOfTest("f(1) == 2", "f(3) == 4")
 	assert.Equal(t, []string{"test_f[1-2] failed: assert 'x' == 'y'"},

@@ -69,6 +69,8 @@ func TestReportsOfRealRunners(t *testing.T) {
 		{"node/jest", "clip.js", []string{"clip", "words"}, []string{"jest.xml", "jest-broken.xml"}},
 		{"node/vitest", "clip.ts", []string{"clip", "words"}, []string{"vitest.xml", "vitest-broken.xml"}},
 		{"go", "clip/clip.go", []string{"Clip", "Words"}, []string{"go.json", "go-panic.json", "go-broken.json"}},
+		{"maven", "src/main/java/sample/Text.java", []string{"Text.clip", "Text.words"}, []string{"surefire.xml"}},
+		{"nextest", "src/lib.rs", []string{"clip", "words"}, []string{"nextest.xml"}},
 	} {
 		for _, report := range tt.reports {
 			t.Run(report, func(t *testing.T) {
