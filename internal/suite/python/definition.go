@@ -75,6 +75,9 @@ func (l *lowerer) function(n *syntax.Node, node, class *ir.Node) {
 	if class != nil && (node.Name == "__init__" || node.Name == "__new__") {
 		node.Flags |= ir.Constructor
 	}
+	if node.Has(ir.Fixture) && slices.ContainsFunc(node.Def.Params, func(param *ir.Node) bool { return param.Kid(0).LastName() == "doctest_namespace" }) {
+		node.Flags &^= ir.SetUp // it prepares doctests, and no test
+	}
 	// A fixture that only hands on its params is a table of the tests that use it.
 	if rows := keyword(findDecorator(node, "fixture"), "params"); rows != nil && len(node.Body) == 1 && node.Body[0].Kid(0).Path() == "request.param" {
 		node.Def.Tables = []*ir.Node{{Kind: ir.Loop, Kids: []*ir.Node{{Kind: ir.Name, Name: node.Name}, asSequence(rows)}}}

@@ -149,6 +149,27 @@ func TestDecoratorOfTheClassIsShown(t *testing.T) {
 		"setup: @freeze_time('2020')\nclass TestA: ...", "whole: def test(self):…")
 }
 
+func TestAutouseFixtures(t *testing.T) {
+	const conftest = "-- conftest.py --\n@pytest.fixture(autouse=True)\n"
+	test := body("assert f(1) == 2")
+	check(t, test+conftest+"def names(doctest_namespace):\n    doctest_namespace['f'] = f\n", "f(1) == 2")
+	check(t, test+conftest+"def clean():\n    yield\n    reset()\n", "f(1) == 2")
+	check(t, test+conftest+"def zone(monkeypatch):\n    monkeypatch.setenv('TZ', 'UTC')\n", "setup: @pytest.fixture(autouse=True)\ndef zone…", "whole: def test():…")
+}
+
+func TestContextFromARow(t *testing.T) {
+	check(t, `
+@contextmanager
+def gives(item):
+    yield item
+@pytest.mark.parametrize("call,outcome", [(g, gives(1)), (f, gives(2))])
+def test(call, outcome):
+    with outcome as want:
+        got = call(1)
+        assert got == want
+`, "setup: @contextmanager…", "setup: def test(call, outcome):…", "whole: test(call=f, outcome=gives(2))")
+}
+
 func TestRowsShareALongerBody(t *testing.T) {
 	check(t, `
 @pytest.mark.slow

@@ -29,8 +29,8 @@ type grammar struct {
 }
 
 type kind struct {
-	name           string
-	named, comment bool
+	name                        string
+	named, comment, punctuation bool
 	// leaf is true for a kind that is known to have no children, so none need be asked for.
 	leaf bool
 }
@@ -53,8 +53,9 @@ func newGrammar(language *sitter.Language) *grammar {
 	for id := range uint16(language.NodeKindCount()) {
 		name := language.NodeKindForId(id)
 		comment := strings.HasSuffix(name, "comment") || name == "line_continuation"
+		punctuation := slices.Contains([]string{"(", ")", "[", "]", "{", "}", ",", ";"}, name)
 		leaf := slices.Contains([]string{"identifier", "property_identifier", "integer", "number", "string_start", "string_end", "string_fragment"}, name)
-		g.kinds = append(g.kinds, kind{name: name, named: language.NodeKindIsNamed(id), comment: comment, leaf: leaf})
+		g.kinds = append(g.kinds, kind{name: name, named: language.NodeKindIsNamed(id), comment: comment, punctuation: punctuation, leaf: leaf})
 	}
 	for id := range uint16(language.FieldCount()) + 1 {
 		g.roles = append(g.roles, language.FieldNameForId(id))
@@ -128,7 +129,7 @@ func (c *copier) copy(depth int, parentBroken bool) {
 	if id := int(at.KindId()); id < len(c.kinds) {
 		kind = c.kinds[id]
 	}
-	if !kind.named && strings.Contains("( ) [ ] { } , ;", kind.name) && !parentBroken {
+	if kind.punctuation && !parentBroken {
 		return // punctuation has no role worth a call into C
 	}
 	role := c.roles[c.cursor.FieldId()]

@@ -119,7 +119,7 @@ func (r *run) emitWhole(t *test, o *outcome) {
 	needs := r.newNeeds(t.self, r.rowEdits)
 	needs.pieces = slices.Clone(shown.setup)
 	e.Text, e.Title = r.showRows(t, o.rows, needs), t.title
-	e.Setup = append(needs.pieces, shown.text)
+	e.Setup = slices.Concat(needs.pieces, []string{shown.text})
 	r.emit(e)
 }
 
@@ -153,7 +153,10 @@ func (r *run) showTest(t *test, changes edits) *shownTest {
 		needs.addDecorators(class)
 	}
 	for _, setUp := range t.setUps {
-		needs.add(setUp)
+		// A fixture that is applied to every test and only cleans up after it says nothing.
+		if !setUp.node.Has(ir.Fixture) || len(setUp.node.Body) > 0 && !setUp.node.Body[0].Is(ir.Return) {
+			needs.add(setUp)
+		}
 	}
 	needs.of(t.node, t.scope)
 	r.shown[key] = &shownTest{text: show(t.scope.file, t.node, changes), setup: needs.pieces}
