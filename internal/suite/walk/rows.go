@@ -196,7 +196,7 @@ func (w *Walker) eachRow(loops []*ir.Node, s *scope, outer []row, declared bool,
 	r := w.newRun(setUp)
 	source := r.evaluate(loop.Kid(1), s)
 	rows := r.table(loop, source, outer)
-	if r.doubt {
+	if r.doubt && !loop.Kid(1).Is(ir.List) && !loop.Kid(1).Is(ir.Name) {
 		rows = nil // what made them did more than their text says
 	}
 	rowScope := func() *scope {
