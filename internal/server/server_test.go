@@ -91,7 +91,7 @@ func TestModelFaults(t *testing.T) {
 	for status, fault := range map[int]error{502: model.ErrUpstream, 503: model.ErrNotReady} {
 		s.model.inject(func(context.Context) error { return fault })
 		s.do(t, "POST /rank", ask(pool, "ranker", "free")).refused(t, status)
-		reply := s.rank(t, ask(pool, "max_examples", 2))
+		reply := s.rank(t, ask(pool, "ranker", "hybrid", "max_examples", 2))
 		assert.False(t, reply.Complete)
 		assert.Equal(t, api.RankResponseDegradedModelUnavailable, reply.Degraded)
 		assert.Len(t, reply.Selected, 2)
