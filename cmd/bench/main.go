@@ -11,22 +11,22 @@ import (
 )
 
 type cli struct {
-	Data    string `required:"" help:"An EvalPlus file, a file of real suites, or the name humaneval+."`
+	Data    string `required:"" help:"An EvalPlus file, a file of real suites, or the name humaneval+. For repos, a folder of projects with a targets.json."`
 	Binary  string `default:"bin/exemplar" type:"existingfile" help:"The binary to time."`
 	Network string `env:"EXEMPLAR_NETWORK" type:"existingfile" help:"A network for mlp on a model server. Set the variable, which the command line reads too."`
 
 	Peer   peerCmd   `cmd:"" help:"Time free against one batched request to vLLM."`
 	Versus versusCmd `cmd:"" help:"Compare free's time and scores with those of another binary."`
 	Table  tableCmd  `cmd:"" help:"Time every ranker through HTTP and the command line."`
+	Repos  reposCmd  `cmd:"" help:"Time the way from a repository to a prompt, through the command line, HTTP and MCP."`
 	Load   loadCmd   `cmd:"" help:"Measure coverage's tail latency, and the default's throughput."`
-	Chart  chartCmd  `cmd:"" help:"Draw quality against latency."`
 }
 
 // bench is what every subcommand works with.
 type bench struct {
 	*service
-	pools  pools
-	binary string
+	pools        pools
+	binary, data string
 }
 
 func main() {
@@ -38,9 +38,12 @@ func main() {
 func (c *cli) run(command *kong.Context) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	pools, err := loadPools(ctx, c.Data)
-	if err != nil {
-		return err
+	var pools pools
+	if command.Command() != "repos" {
+		var err error
+		if pools, err = loadPools(ctx, c.Data); err != nil {
+			return err
+		}
 	}
 	service, err := startService(ctx, c.Binary, nil)
 	if err != nil {
@@ -53,5 +56,5 @@ func (c *cli) run(command *kong.Context) error {
 		}
 	}
 	command.BindTo(ctx, (*context.Context)(nil))
-	return command.Run(&bench{service, pools, c.Binary})
+	return command.Run(&bench{service, pools, c.Binary, c.Data})
 }
