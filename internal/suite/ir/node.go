@@ -191,6 +191,10 @@ const (
 	Extends
 	// ReadsOnly marks a Func that changes neither its receiver nor its arguments.
 	ReadsOnly
+	// MayDeclare marks a Call among tests, of a helper that may declare more.
+	MayDeclare
+	// Whole marks an Import of a module that gives its default export, if it has one.
+	Whole
 	// Opaque marks an expression that no short case may hold.
 	Opaque
 	// Lends marks a Wrap that takes an address, through which its Kid may be changed.

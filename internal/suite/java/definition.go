@@ -146,6 +146,7 @@ func (l *lowerer) method(n, owner *syntax.Node, siblings []*syntax.Node) []*ir.N
 	if !n.Is("method_declaration") {
 		node.Flags |= ir.Constructor
 	}
+	ir.MarkIfReadsOnly(node)
 	provide(node, n.Field("type").Source())
 	test := l.test(n, node, siblings)
 	switch {

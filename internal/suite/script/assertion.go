@@ -73,6 +73,9 @@ func (l *lowerer) isBookkeeping(n *syntax.Node) bool {
 	switch {
 	case !n.Is("call_expression") || l.isSource:
 		return false
+	case among(" assertType expectType expectTypeOf ", links[0].name):
+		// Only the compiler checks it, but what it is given still runs.
+		return !slices.ContainsFunc(links[0].arguments, func(given *syntax.Node) bool { return strings.Contains(given.Text, "(") })
 	case len(links) == 1:
 		return l.isRunner(links[0].name) && len(links[0].arguments) == 0 || links[0].name == "should"
 	case len(links) != 2:

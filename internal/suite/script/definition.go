@@ -62,6 +62,7 @@ func (l *lowerer) parameters(function *syntax.Node) []*ir.Node {
 func (l *lowerer) define(n, whole *syntax.Node, name, owner string) *ir.Node {
 	node := l.documented(l.function(n), whole).Called(name)
 	node.Def.Signature = l.signature(n, name, owner, "")
+	ir.MarkIfReadsOnly(node)
 	return node
 }
 
@@ -141,10 +142,11 @@ func (l *lowerer) named(name string, value, whole *syntax.Node) []*ir.Node {
 func (l *lowerer) describeMade(variable *ir.Node, call, whole *syntax.Node) {
 	variable.Def = &ir.Def{Line: whole.Start, Doc: ir.BlockDoc(l.file.Text, l.tree, whole.Start)}
 	name := variable.Kid(0).LastName()
+	wraps := wrapper.MatchString(call.Field("function").Source())
 	for ; call.Is("call_expression"); call = call.Field("arguments").Child(-1) {
 		wrapped := call.Field("arguments").Child(-1)
 		// A callback's parameters are not those of what is made with it.
-		if isFunction(wrapped) && (wrapped.Field("name").Source() == name || wrapper.MatchString(call.Field("function").Source())) {
+		if isFunction(wrapped) && (wraps || wrapped.Field("name").Source() == name) {
 			variable.Def.Signature = l.signature(wrapped, name, "", "")
 		}
 	}
@@ -182,7 +184,7 @@ func (l *lowerer) method(n *syntax.Node, owner string) *ir.Node {
 	}
 	method := l.define(function, n, keyOf(n), owner)
 	if slices.Contains(words, "static") {
-		method.Flags, modifiers = ir.Static, "static "
+		method.Flags, modifiers = method.Flags|ir.Static, "static "
 	}
 	if function != n {
 		method.Def.Signature = l.signature(function, method.Name, owner, modifiers)

@@ -218,7 +218,7 @@ func (l *lowerer) entry(n *syntax.Node) *ir.Node {
 
 func (l *lowerer) call(n *syntax.Node) *ir.Node {
 	if module, ok := required(n); ok {
-		node := ir.At(n, ir.Import)
+		node := ir.At(n, ir.Import).With(ir.Whole)
 		node.Def = &ir.Def{Module: module}
 		return node
 	}

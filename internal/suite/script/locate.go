@@ -80,7 +80,9 @@ func sourceOf(project ir.Project, name string) string {
 	}
 	inner := []string{parts[3]}
 	if !strings.Contains(parts[3], "/") && parts[2] != "src/" {
-		inner = append(inner, "index")
+		bundle, _, _ := strings.Cut(parts[3], ".")
+		initial := min(1, len(bundle))
+		inner = append(inner, bundle, "index", strings.ToUpper(bundle[:initial])+bundle[initial:], "main")
 	}
 	for _, rest := range inner {
 		for _, folder := range []string{"src", "source", "lib", "."} {
@@ -177,7 +179,7 @@ var (
 func byAlias(project ir.Project, from, module string) string {
 	for folder := path.Dir(from); ; folder = path.Dir(folder) {
 		for _, candidate := range aliases(project, folder, module) {
-			if found := sourceOf(project, path.Join(folder, candidate)); found != "" {
+			if found := sourceOf(project, path.Join(folder, candidate)); found != "" && !strings.HasSuffix(found, ".d.ts") {
 				return found
 			}
 		}

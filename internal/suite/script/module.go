@@ -30,7 +30,7 @@ func (l *lowerer) module(root *syntax.Node) []*ir.Node {
 		}
 	}
 	if !l.isSource && slices.ContainsFunc(body, holdsTests) {
-		l.arrange(body, map[string]bool{})
+		body = l.arrange(body, map[string]bool{})
 	}
 	return body
 }
@@ -108,7 +108,7 @@ func (l *lowerer) requires(pattern, value *syntax.Node) []*ir.Node {
 	case !ok:
 		return nil
 	case pattern.Is("identifier"):
-		return one(l.bind(pattern, pattern.Text, module, member, "const "+pattern.Text+" = "+value.Text+";"))
+		return one(l.bind(pattern, pattern.Text, module, member, "const "+pattern.Text+" = "+value.Text+";").With(ir.Whole))
 	case !pattern.Is("object_pattern") || member != "" && !isFramework(module):
 		return nil
 	}
@@ -170,7 +170,10 @@ func (l *lowerer) exportedWhole(value, whole *syntax.Node) []*ir.Node {
 	if module, ok := required(value); ok {
 		return []*ir.Node{passOn(whole, "*", module, ""), passOn(whole, defaultExport, module, "")}
 	}
-	if value.Is("identifier") || !l.isSource && !isFunction(value) && !value.Is("class") {
+	isData := !isFunction(value) && !value.Is("class") && !slices.ContainsFunc(value.All(), func(entry *syntax.Node) bool {
+		return value.Is("object") && (isMethod(entry) || entry.Is("shorthand_property_identifier"))
+	})
+	if value.Is("identifier") || !l.isSource && isData {
 		return l.exported(defaultExport, value, whole)
 	}
 	if !value.Is("object") {

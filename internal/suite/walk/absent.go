@@ -54,3 +54,17 @@ func isMixed(rows []*term) bool {
 		return row.node.Has(ir.Constructs) || row.node.Is(ir.Func) || literal != nil && !literal.node.Is(ir.List) && !literal.node.Is(ir.Sequence)
 	})
 }
+
+// fallback returns the side that a || b or a ?? b stands for where a is a literal, or nil.
+func (r *run) fallback(operator string, a, b *term) *term {
+	literal := a.value.literal
+	switch {
+	case r.dialect.Absent == "" || literal == nil || literal.node.Is(ir.Operator) || literal.node.Is(ir.Template) || holdsCall(b):
+		return nil
+	case operator == "||" && literal.node.Has(ir.Falsy), operator == "??" && (isAbsent(literal) || isNullValue(a)):
+		return b
+	case operator == "||" || operator == "??":
+		return a
+	}
+	return nil
+}

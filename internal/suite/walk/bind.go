@@ -47,6 +47,8 @@ func (r *run) assigned(n *ir.Node, s *scope) *term {
 func (r *run) typed(t *term, declared *ir.Node, s *scope) *term {
 	t = r.asDeclared(r.asConstant(t, declared, s), declared)
 	known := t.value.def != nil || t.value.sort == module || len(t.value.parts) > 0 && t.value.parts[0].sort != unknown
+	// A lambda is an object of the interface that it is given to.
+	known = known && (r.dialect.Overloads == nil || t.value.sort != function)
 	if declared == nil || known {
 		return t
 	}

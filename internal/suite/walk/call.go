@@ -222,7 +222,7 @@ func (r *run) pass(t, receiver *term) {
 	}
 	if receiver == nil {
 		r.pendingDoubt = r.pendingDoubt || t.kids[0].value.sort != foreign
-	} else if receiver.ref == nil && receiver.node.Path() != "" {
+	} else if receiver.ref == nil && receiver.node.Path() != "" && !isNew(receiver.node) {
 		r.pendingDoubt = true
 	}
 }

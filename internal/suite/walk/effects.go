@@ -1,6 +1,7 @@
 package walk
 
 import (
+	"regexp"
 	"strings"
 
 	"exemplar/internal/suite/ir"
@@ -80,4 +81,12 @@ func (r *run) noteChanged(object *term) bool {
 		r.oldestChanged = min(r.oldestChanged, object.binding.serial)
 	}
 	return local
+}
+
+// sharedObject matches the names of functions that hand out an object which others see.
+var sharedObject = regexp.MustCompile(`(?i)^get|instance|default|current|global|shared|singleton|config|settings|registry`)
+
+// isNew reports whether an expression makes an object, as the start of a builder's chain does.
+func isNew(n *ir.Node) bool {
+	return n.Has(ir.Constructs) || n.Is(ir.Call) && !sharedObject.MatchString(n.LastName())
 }

@@ -85,6 +85,9 @@ func (r *run) name(t *term, how use) {
 		b = r.fields[b.name]
 	}
 	r.refer(t, b)
+	if b.node.Has(ir.Whole) && t.value.sort == module && (how.called || b.name == r.target.Name) && r.isTargetValue(r.asValue(t.value)) {
+		t.value = r.asValue(t.value)
+	}
 	if lambda := t.ref; lambda != nil && lambda.deferred && !how.called {
 		// It is handed to something that may call it.
 		lambda.deferred = false
@@ -127,10 +130,17 @@ func (r *run) refer(t *term, b *binding) {
 func (w *Walker) throughImports(b *binding) *binding {
 	found := b
 	for range maxNesting {
-		if !found.node.Is(ir.Import) || found.node.Def.Member == "" {
+		isAlias := found != b && found.node.Is(ir.Assign) && found.node.Has(ir.Hidden) && found.node.Kid(1).Is(ir.Name)
+		if !isAlias && (!found.node.Is(ir.Import) || found.node.Def.Member == "" && !found.node.Has(ir.Whole)) {
 			break
 		}
-		if found.source == nil {
+		switch {
+		case found.source != nil:
+		case isAlias:
+			found.source = found.scope.names[found.node.Kids[1].Name]
+		case found.node.Def.Member == "":
+			found.source = w.wholeHelper(found.node, found.scope)
+		default:
 			found.source = w.exported(w.moduleOf(found.node, found.scope), found.node.Def.Member, false)
 		}
 		if found = found.source; found == nil || found.scope == nil || !found.scope.testCode {
@@ -294,6 +304,10 @@ func (r *run) operator(t *term) {
 		return
 	}
 	left, right := t.kids[0], t.kids[len(t.kids)-1]
+	if chosen := r.fallback(t.node.Name, left, right); chosen != nil {
+		t.value, t.ref = chosen.value, chosen
+		return
+	}
 	t.value = r.implicit(t.node.Name, t, left)
 	if len(t.kids) == 2 && t.value.sort == unknown && !t.hit {
 		t.value = r.implicit("right "+t.node.Name, t, right)

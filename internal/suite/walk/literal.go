@@ -137,6 +137,9 @@ func (r *run) readElement(object, key *term) *term {
 		return r.field(object.value, keyLiteral.node.Name)
 	}
 	index, isIndex := integer(key)
+	if isIndex && literal.node.Is(ir.List) && index >= len(literal.kids) && len(literal.kids) > 0 && !slices.ContainsFunc(literal.kids, isSpread) {
+		return r.absent()
+	}
 	if !isIndex || !literal.node.Is(ir.List) || index < 0 || index >= len(literal.kids) || slices.ContainsFunc(literal.kids[:min(index+1, maxRange)], isSpread) {
 		return nil
 	}

@@ -44,6 +44,9 @@ func (w *Walker) moduleOf(n *ir.Node, s *scope) value {
 func (w *Walker) importValue(n *ir.Node, s *scope) value {
 	imported := w.moduleOf(n, s)
 	if n.Def.Member == "" {
+		if whole := w.wholeHelper(n, s); whole != nil {
+			return w.valueOf(whole)
+		}
 		return imported
 	}
 	outer, inner, nested := strings.Cut(n.Def.Member, ".")
@@ -60,6 +63,18 @@ func (w *Walker) importValue(n *ir.Node, s *scope) value {
 		return w.unresolved(n.Name, imported)
 	}
 	return found
+}
+
+// wholeHelper returns what a module of test code is as a value, such as a table, or nil.
+func (w *Walker) wholeHelper(n *ir.Node, s *scope) *binding {
+	if !n.Has(ir.Whole) {
+		return nil
+	}
+	paths := w.locate(s.file.path, n.Def.Module, "")
+	if len(paths) != 1 || !w.project.IsTestCode(paths[0]) {
+		return nil
+	}
+	return w.ownName(w.fileScope(paths[0]), defaultExport)
 }
 
 // moduleMember returns a module's member, and its binding if the project has one.

@@ -125,6 +125,8 @@ func (sc *script) settle() {
 	for i, o := range sc.outcomes {
 		switch {
 		case !o.callsTarget():
+		case sc.checks == 0 && sc.test.scope.file.doctest == nil && (!sc.body[i].Is(ir.Call) || sc.body[i].LastName() == sc.target.Name):
+			// Nothing looks at the result, as in a file that only the compiler checks.
 		case sc.body[i].Has(ir.Broken):
 			sc.skip(sc.test.scope.file.path, sc.test.scope.file.line(sc.body[i].Start), "has a syntax error")
 			sc.partial = true

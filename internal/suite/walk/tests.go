@@ -78,7 +78,7 @@ func holdsTests(n *ir.Node) bool {
 	case ir.Class, ir.Module, ir.Loop, ir.If, ir.Control, ir.Block, ir.Func:
 		return n.Has(ir.Runs) || slices.ContainsFunc(n.Body, holdsTests) || slices.ContainsFunc(n.Kids, holdsTests)
 	default:
-		return false
+		return n.Has(ir.MayDeclare)
 	}
 }
 
@@ -116,13 +116,19 @@ func (w *Walker) readStatement(n *ir.Node, around test) bool {
 			inner.rows = rows
 			return w.readBody(n.Body, inner)
 		})
+	case ir.Call:
+		return w.readMakerCall(n, around)
 	case ir.Func:
-		// A function that makes tests for whatever it is given.
+		if n.Has(ir.SetUp) {
+			return w.readBody(n.Body, around)
+		}
+		if isCalledToDeclare(n, s.file) {
+			return false
+		}
+		// It makes tests for arguments that are out of sight.
 		around.scope, around.altered = s.child(), true
 		w.newRun(setUp).bindParameters(n.Def.Params, nil, around.scope)
-		around.scope = around.scope.child().declare(n.Body)
-		around.setUps = slices.Concat(around.setUps, around.scope.setUps)
-		return w.readBody(n.Body, around)
+		return w.readMaker(n, around.scope, around)
 	default:
 		return w.readBody(slices.Concat(n.Body, n.Kids), around)
 	}
@@ -196,7 +202,7 @@ func (w *Walker) readTest(n *ir.Node, t test) bool {
 		t.subtest += t.title
 		t.title, t.reportedAt = t.reports.Name, max(t.reports.Def.Line, t.reports.Start)
 	}
-	t.skip = cmp.Or(t.skip, n.Def.Skip)
+	t.skip, t.setUps = cmp.Or(t.skip, n.Def.Skip), w.withoutMakers(t.setUps)
 	if n.Def.Owner != "" {
 		w.joinSuite(&t)
 	}

@@ -147,7 +147,7 @@ func (w *writer) parts(t *term) {
 
 var (
 	lineBreak     = regexp.MustCompile(`[ \t]*\\?\n\s*`)
-	looseBracket  = regexp.MustCompile(`([(\[{])\n|,?\n([)\]}.])`)
+	looseBracket  = regexp.MustCompile(`([(\[{])\n|,?\n([)\]}.,])`)
 	closingTuple  = regexp.MustCompile(`\n(\))`)
 	quotedLiteral = regexp.MustCompile("[\"'`]")
 )
