@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -33,6 +34,8 @@ type backend struct {
 	progress io.Writer
 	state    *state
 	memory   memoryBudget
+	// weightsInHeap is the part of the embedded model that is not mapped from files, in bytes.
+	weightsInHeap atomic.Int64
 	// shared means that there are several tenants.
 	shared bool
 

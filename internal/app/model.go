@@ -76,6 +76,7 @@ const (
 
 // startModel returns at once, so that rankers which need no model wait for none.
 func (b *backend) startModel(ctx context.Context) (*model.Cache, error) {
+	b.background(ctx, func(ctx context.Context) { b.memory.keep(ctx, &b.weightsInHeap) })
 	start := b.startEmbedded
 	if b.opts.ModelURL != "" {
 		start = b.startRemote
@@ -97,7 +98,6 @@ func (b *backend) startRemote(context.Context) (model.Source, error) {
 	}
 	b.onStop(src.Close)
 	b.state.watchEmbeddings(src.EmbeddingFault)
-	b.memory.limit(0)
 	return src, nil
 }
 
@@ -113,7 +113,7 @@ func (b *backend) startEmbedded(ctx context.Context) (model.Source, error) {
 			err := scorer.Warm(ctx)
 			tried()
 			if err == nil {
-				b.memory.limit(liveHeap())
+				b.weightsInHeap.Store(liveHeap())
 			}
 			if err == nil || ctx.Err() != nil {
 				return

@@ -94,6 +94,7 @@ func TestLimitsOfMemory(t *testing.T) {
 		{"four files of syntax errors", "/rank", files(4, 4_000_000, "x = ", "1 $"), 8, 413},
 		{"a file of assertions", "/rank", files(1, 2_200_000, "", `  assert f(1) == 2\n`), 8, anyAnswer},
 		{"64 files of dense values", "/rank", files(64, 250_000, "x = ", "[],"), 8, 413},
+		{"those again, on other threads", "/rank", files(60, 250_000, "y = ", "[],"), 8, 413},
 		{"a megabyte of files", "/rank", files(2, 500_000, "x = ", "-1,"), 32, 200},
 		{"millions of files", "/rank", `{"files":[` + fill("{},") + `{}]}`, 8, anyAnswer},
 		{"millions of examples to train on", "/models", `{"problems":[` + request("d", fill(`"",`)+`""`) + `]}`, 8, 400},

@@ -51,7 +51,7 @@ func modelServer(t *testing.T) http.Handler {
 	return mux
 }
 
-// needingTheModel is a default request that is too large to be shown whole.
+// needingTheModel is a request that is too large to be shown whole.
 func needingTheModel(n int) api.RankRequest {
 	req := adding(n, 30, "hybrid")
 	req.MaxExamples = new(4)

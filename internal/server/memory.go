@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"net/http"
 
 	"exemplar/api"
@@ -11,7 +12,7 @@ import (
 // input of its size. The figures bound what the proof test of limits measures.
 const (
 	// Decoding makes several copies of a body's text, and a record for each item.
-	decodingPerByte = 3
+	decodingPerByte, perText, perObject = 3, 48, 96
 	// A training is decoded twice, and then has every case read and encoded again.
 	trainingPerByte = 24
 
@@ -33,11 +34,14 @@ const (
 	perStoredByte = 5
 )
 
-func decodingMemory(route string, bodyBytes int) int64 {
+func decodingMemory(route string, body []byte) int64 {
 	if route == "POST /models" {
-		return trainingPerByte * int64(bodyBytes)
+		return trainingPerByte * int64(len(body))
 	}
-	return decodingPerByte * int64(bodyBytes)
+	// Three bytes can stand for an item of a list. These counts are upper bounds.
+	texts := bytes.Count(body, []byte(`"`)) / 2
+	objects := bytes.Count(body, []byte("{")) + bytes.Count(body, []byte("null"))
+	return int64(decodingPerByte*len(body) + perText*texts + perObject*objects)
 }
 
 // readingMemory is what reading a request's files and report takes, besides their syntax trees.

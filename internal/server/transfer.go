@@ -79,7 +79,7 @@ func readBody(r *http.Request) ([]byte, error) {
 			return nil, err
 		}
 	}
-	if err := c.ticket.take(load{memoryBytes: decodingMemory(c.route, len(body))}); err != nil {
+	if err := c.ticket.take(load{memoryBytes: decodingMemory(c.route, body)}); err != nil {
 		return nil, err
 	}
 	return bytes.TrimPrefix(body, []byte("\uFEFF")), nil
