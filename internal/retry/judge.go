@@ -83,28 +83,40 @@ func (m *matcher) read(s *subject) *facts {
 	}
 	c, _ := m.reader.Read(*s.Example) // ranking reports an example that cannot be read
 	s.facts = &facts{expectsError: c.Raises != "", isEquation: c.Output != "", expected: m.print(c.Output)}
-	var arguments []lang.Value
-	if len(c.Calls) > 0 {
-		arguments = c.Calls[0].Items
-	}
-	if c.Whole && s.Origin.Row > 0 {
-		arguments = m.literalsIn(c.Text) // the text is the row
-	}
-	for _, argument := range arguments {
-		if argument.Kind >= lang.Null && argument.Kind <= lang.String {
-			s.facts.arguments = append(s.facts.arguments, argument.Text)
-		}
+	switch {
+	case c.Whole && s.Origin.Row > 0:
+		s.facts.arguments = m.literalsIn(c.Text) // the text is the row
+	case len(c.Calls) > 0:
+		s.facts.arguments = appendScalars(nil, &c.Calls[0])
 	}
 	// A short value may stand within a longer one.
 	slices.SortStableFunc(s.facts.arguments, func(a, b string) int { return len(b) - len(a) })
 	return s.facts
 }
 
-func (m *matcher) literalsIn(source string) (literals []lang.Value) {
+// appendScalars adds the strings, numbers and constants that a call is given,
+// also by way of its receiver and of other calls. Runners put these in a row's name, but not collections.
+func appendScalars(scalars []string, v *lang.Value) []string {
+	if v.Kind >= lang.Null && v.Kind <= lang.String {
+		return append(scalars, v.Text)
+	}
+	if v.Kind != lang.Call {
+		return scalars
+	}
+	if v.Receiver != nil {
+		scalars = appendScalars(scalars, v.Receiver)
+	}
+	for i := range v.Items {
+		scalars = appendScalars(scalars, &v.Items[i])
+	}
+	return scalars
+}
+
+func (m *matcher) literalsIn(source string) (literals []string) {
 	code := m.lang.Lex(source)
 	for i, t := range code.Tokens {
 		if t.Kind == lang.TokenString || t.Kind == lang.TokenNumber {
-			literals = append(literals, code.Slice(i, i+1).Value())
+			literals = append(literals, code.Slice(i, i+1).Value().Text)
 		}
 	}
 	return literals

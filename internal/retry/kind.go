@@ -19,8 +19,6 @@ var (
 	errorText = regexp.MustCompile(`^(?:rais(?:ed|es) |thr(?:ew|ows) |panic|[\w.]*(?:Error|Exception)(?::|$))`)
 	// particulars are the parts of a message that vary with the input.
 	particulars = regexp.MustCompile(`'[^']*'|"[^"]*"|\d+`)
-	// token is a word, a number, an escape, or any other character.
-	token = regexp.MustCompile(`(?s)[\pL\pM]+|\d+|\\[nrt\\]|.`)
 )
 
 // kindOf names how a case failed. Cases that one fault breaks mostly get the
@@ -142,9 +140,31 @@ func textKind(expected, gave string) string {
 	return "-" + shape(missing) + " +" + shape(extra)
 }
 
+// maxTokens is enough of a text to tell how it starts to differ.
+const maxTokens = 128
+
+// tokensOf cuts the start of a text into words, numbers, escapes and other characters.
+func tokensOf(text string) (tokens []string) {
+	isLetter := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsMark(r) }
+	for text != "" && len(tokens) < maxTokens {
+		first, size := utf8.DecodeRuneInString(text)
+		rest := text[size:]
+		switch {
+		case isLetter(first):
+			rest = strings.TrimLeftFunc(rest, isLetter)
+		case unicode.IsDigit(first):
+			rest = strings.TrimLeftFunc(rest, unicode.IsDigit)
+		case first == '\\' && rest != "" && strings.ContainsAny(rest[:1], `nrt\`):
+			rest = rest[1:]
+		}
+		tokens, text = append(tokens, text[:len(text)-len(rest)]), rest
+	}
+	return tokens
+}
+
 // edits returns the tokens that the attempt left out and those that it added.
 func edits(expected, gave string) (missing, extra []string) {
-	a, b := token.FindAllString(expected, -1), token.FindAllString(gave, -1)
+	a, b := tokensOf(expected), tokensOf(gave)
 	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
 		a, b = a[1:], b[1:]
 	}

@@ -187,7 +187,7 @@ func (m *matcher) rowByMessage(rows []*subject, f report.Failure) *subject {
 			}
 		}
 	}
-	row, _ := m.namedBy(message, rows, m.varying(rows))
+	row, _ := m.namedBy(message, possible, m.varying(rows))
 	return sole(slices.DeleteFunc(possible, func(s *subject) bool { return s.Origin.Row != row }))
 }
 

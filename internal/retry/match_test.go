@@ -79,7 +79,7 @@ func TestComputedTitles(t *testing.T) {
 }
 
 func TestGoLoopWithItsOwnWording(t *testing.T) {
-	rows := rowsOfTest(`F("4.2", "4.1") == 1`, `F("4.2", "4") == 1`)
+	rows := rowsOfTest(`V("4.2").F(V("4.1")) == 1`, `V("4.2").F(V("4")) == 1`)
 	for i := range rows {
 		rows[i].Origin.Path, rows[i].Origin.Test = "f_test.go", "TestF"
 	}
@@ -128,4 +128,23 @@ func TestWholeTestShowsWhereItFailed(t *testing.T) {
 func TestSameErrorIsNotedOnce(t *testing.T) {
 	assert.Equal(t, []string{"test_a, test_b raised NameError: name 'x' is not defined"},
 		applied(t, nil, pytestEntry("test_a", "NameError: name 'x' is not defined", 1), pytestEntry("test_b", "NameError: name 'x' is not defined", 2)))
+}
+
+// BenchmarkApply matches 500 failures to the 1,000 rows of one test.
+func BenchmarkApply(b *testing.B) {
+	var texts, entries []string
+	for i := range 1000 {
+		message := ""
+		if i%2 == 0 {
+			message = fmt.Sprintf("assert -1 == %d", i)
+		}
+		texts = append(texts, fmt.Sprintf("f('row%d') == %[1]d", i))
+		entries = append(entries, pytestEntry(fmt.Sprintf("test_f[row%d-%[1]d]", i), message, 11))
+	}
+	rows, report := rowsOfTest(texts...), "<testsuite>"+strings.Join(entries, "")+"</testsuite>"
+	for b.Loop() {
+		attempt, err := Apply(lang.Find(lang.Python), lang.Unknown("f"), rows, report)
+		require.NoError(b, err)
+		require.Empty(b, attempt.Notes)
+	}
 }

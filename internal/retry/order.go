@@ -177,7 +177,7 @@ func sizeOf(c Case) float64 {
 // inputFeatures are a call's tokens, and the classes of each two neighbours.
 func inputFeatures(c Case) (features []string) {
 	previous := ""
-	for _, t := range token.FindAllString(head(c.Input), -1) {
+	for _, t := range tokensOf(c.Input) {
 		class := classOf(t)
 		features = append(features, "pair "+previous+class)
 		if class != "0" {

@@ -15,6 +15,8 @@ const (
 	noRow = 0
 	// everyRow is that of an entry which loops over all the rows itself.
 	everyRow = -1
+	// sampleRows is how many labels are enough to show that rows were shuffled.
+	sampleRows = 50
 )
 
 // rowsOf returns the row that each of a test's entries stands for. A row's name
@@ -32,6 +34,11 @@ func (m *matcher) rowsOf(t *test) []int {
 	varying := m.varying(cases)
 	unnamed := slices.DeleteFunc(slices.Clone(cases), func(s *subject) bool { return s.Origin.RowName != "" })
 
+	byRow := map[int][]*subject{}
+	for _, s := range unnamed {
+		byRow[s.Origin.Row] = append(byRow[s.Origin.Row], s)
+	}
+
 	var inOrder []int
 	ordered := true
 	for i, e := range t.entries {
@@ -41,18 +48,23 @@ func (m *matcher) rowsOf(t *test) []int {
 		}
 		inOrder = append(inOrder, i)
 		rows[i] = numberedRow(t, e, byName)
-		fitting := []int{rows[i]}
-		// A few rows that passed are enough to check the order by.
-		const sample = 50
-		if rows[i] == noRow && (len(e.Failures) > 0 || i < sample) {
-			rows[i], fitting = m.namedBy(e.label, unnamed, varying)
+		position := len(inOrder)
+		_, inPlace := m.namedBy(e.label, byRow[position], varying)
+		switch {
+		case rows[i] != noRow:
+			ordered = ordered && rows[i] == position
+		case ordered && inPlace == nil && position <= sampleRows:
+			_, elsewhere := m.namedBy(e.label, unnamed, varying)
+			ordered = elsewhere == nil
 		}
-		saysNothing := len(fitting) == 0 || fitting[0] == noRow
-		ordered = ordered && (saysNothing || slices.Contains(fitting, len(inOrder)))
 	}
-	if ordered && len(inOrder) == last {
-		for position, i := range inOrder {
+	for position, i := range inOrder {
+		e := t.entries[i]
+		switch {
+		case ordered && len(inOrder) == last:
 			rows[i] = position + 1
+		case rows[i] == noRow && len(e.Failures) > 0:
+			rows[i], _ = m.namedBy(e.label, unnamed, varying)
 		}
 	}
 	return rows
