@@ -27,7 +27,8 @@ func Bar(w io.Writer, title string, total int64, opts ...progressbar.Option) *pr
 		if w != nil && total != 0 {
 			fmt.Fprintln(w, title)
 		}
-		return progressbar.DefaultSilent(-1)
+		// With an interval, a goroutine would turn the spinner, and race with the steps.
+		return progressbar.NewOptions(-1, progressbar.OptionSetWriter(io.Discard), progressbar.OptionSetSpinnerChangeInterval(0))
 	}
 	return progressbar.NewOptions64(total, append(opts,
 		progressbar.OptionSetWriter(w),

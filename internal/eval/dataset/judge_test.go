@@ -97,9 +97,10 @@ func TestRunsTestsThatAreKeptWholeAndTheirRows(t *testing.T) {
 		{Whole: true, Text: "n = top\nwant = 9", Setup: []string{loop}},
 		{Whole: true, Text: "test_row(n=2, want=2)", Setup: []string{parameters}},
 		{Whole: true, Text: ">>> print(f(3))\n3"},
+		{Whole: true, Text: "assert_same(f(4), 4)", Setup: []string{"def assert_same(a, b):\n    assert a == b"}},
 		{Input: "f(None)", Raises: "TypeError", Message: "'bad operand'"},
 	}}
-	for program, want := range map[string]int{"def f(n): return abs(n)": 0, "def f(n): return -1 * n": 5} {
+	for program, want := range map[string]int{"def f(n): return abs(n)": 0, "def f(n): return -1 * n": 6} {
 		failed, err := new(Set).Failures(t.Context(), p, program)
 		require.NoError(t, err)
 		assert.Len(t, failed, want)

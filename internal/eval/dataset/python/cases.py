@@ -64,6 +64,9 @@ def as_statements(text: str, last_setup: str) -> str:
     except SyntaxError:
         return text
     match setup, body:
+        case _, [ast.Expr(ast.Call(ast.Name(name) | ast.Attribute(attr=name)))] if name.startswith("assert"):
+            # An assertion helper passes by returning, and its None is no verdict.
+            return f"{text}\npass"
         case _, [*_, ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name)]:
             return f"{text}\n__run_test__({name}, {{}})"
         case [ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name)], [
