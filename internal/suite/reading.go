@@ -56,6 +56,8 @@ func (re *reading) sortNamedFiles() error {
 		other := lang.ForPath(e.path)
 		switch {
 		case !e.Named || manifest.MatchString(path.Base(e.path)):
+		case other == re.language && e.role == ir.Foreign:
+			e.role = ir.Tests
 		case other != nil:
 			if e.role == ir.Foreign && e.path != re.files.source {
 				re.warn("%s was not read: it is %s, and the function is %s.", e.Path, other.Title, re.language.Title)

@@ -99,6 +99,7 @@ func TestNamedFiles(t *testing.T) {
 	query := suite.Query{Signature: "def f(n):"}
 	for _, c := range []struct{ path, text, want string }{
 		{"checks.py", "assert f(1) == 2", "f(1) == 2"},
+		{"CHECKS.PY", "assert f(1) == 2", "f(1) == 2"},
 		{"pasted.txt", "def test():\n    got = f(1)\n    assert got == 2\n", "f(1) == 2"},
 		{"pasted", "got = f(1)\nassert got == 2\n", "f(1) == 2"},
 		{"lines.txt", "f(1) == 2\nf(2) == 3\n", "f(1) == 2 | f(2) == 3"},

@@ -80,6 +80,9 @@ func (p *Parser) Parse(ctx context.Context, grammar Grammar, text string) (*Tree
 	parse := parseGo
 	if grammar != Go {
 		parse = func(text string) (*Tree, error) { return p.grammars[grammar]().parse(ctx, text) }
+		if tree := p.inHalves(text, parse); tree != nil {
+			return tree, nil
+		}
 	}
 	tree, err := parse(text)
 	if err != nil || !tree.Root.Broken {

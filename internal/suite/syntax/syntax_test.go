@@ -2,6 +2,7 @@ package syntax_test
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"testing"
 
@@ -38,6 +39,20 @@ func TestOneNodeTypeForEveryGrammar(t *testing.T) {
 		}
 		assert.Equal(t, "a + 1", sum.Source(), tree.Root.String())
 		assert.Equal(t, "+", sum.Field(c.role).Source())
+	}
+}
+
+// A large text is cut near its middle, which may be within a string.
+func TestLargeText(t *testing.T) {
+	const definition, count = "def f():\n    return 1  # why\n\n", 2000
+	text := strings.Repeat(definition, count)
+	for text, want := range map[string]int{text: count, `"""` + text + `"""`: 1} {
+		tree, err := syntax.NewParser().Parse(t.Context(), syntax.Python, text)
+		require.NoError(t, err)
+		assert.Len(t, tree.Root.Children, want)
+		for _, n := range append(slices.Collect(tree.Root.Walk()), tree.Comments...) {
+			require.Equal(t, text[n.Start:n.End()], n.Text)
+		}
 	}
 }
 
