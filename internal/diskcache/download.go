@@ -17,7 +17,8 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
+
+	"exemplar/internal/progress"
 )
 
 const (
@@ -144,7 +145,7 @@ func (t *transfer) attempt(ctx context.Context) error {
 		return err
 	}
 
-	bar := t.bar(resp.ContentLength)
+	bar := progress.Bar(t.Progress, "Downloading "+filepath.Base(t.Path), resp.ContentLength, progressbar.OptionShowBytes(true))
 	defer bar.Close()
 	sink := io.MultiWriter(io.NewOffsetWriter(t.file, t.size), bar)
 	for {
@@ -185,21 +186,4 @@ func (t *transfer) restart(resp *http.Response) {
 		resp = resp.Request.Response
 	}
 	t.firstHeader = resp.Header
-}
-
-func (t *transfer) bar(size int64) *progressbar.ProgressBar {
-	name := filepath.Base(t.Path)
-	file, isFile := t.Progress.(*os.File)
-	if !isFile || !term.IsTerminal(int(file.Fd())) {
-		if t.Progress != nil {
-			fmt.Fprintln(t.Progress, "Downloading", name)
-		}
-		return progressbar.DefaultBytesSilent(size)
-	}
-	return progressbar.NewOptions64(size,
-		progressbar.OptionSetWriter(file),
-		progressbar.OptionSetDescription(name),
-		progressbar.OptionShowBytes(true),
-		progressbar.OptionOnCompletion(func() { fmt.Fprintln(file) }),
-		progressbar.OptionThrottle(200*time.Millisecond))
 }
