@@ -133,6 +133,9 @@ func (re *reading) helpersIn(files []*entry, names *[]string) []helpers {
 			for _, n := range e.lowered.Body {
 				shared := n.Is(ir.Func) || n.Is(ir.Class) && (!n.Has(ir.Runs) || !slices.ContainsFunc(n.Body, func(member *ir.Node) bool { return member.Is(ir.Test) }))
 				name := n.Name
+				if n.Is(ir.Assign) && (n.Kid(1).Is(ir.Name) || n.Kid(1).Is(ir.Member)) {
+					shared, name = true, n.Kid(0).LastName() // it is another name for something
+				}
 				if !shared || name == "" || len(found.names) >= maxAliases*maxAliases || slices.Contains(found.names, name) {
 					continue
 				}

@@ -18,7 +18,7 @@ type Adapter struct{}
 // Dialect returns the facts of Go.
 func (Adapter) Dialect() *ir.Dialect {
 	return &ir.Dialect{
-		Language: lang.Go, Standard: isStandard, ErrorType: "error", Zero: zero, Convert: convert,
+		Language: lang.Go, Manifest: "go.mod", Standard: isStandard, ErrorType: "error", Zero: zero, Convert: convert,
 		Pure: strings.Fields(`len cap string min max String GoString Error Len Sprint Sprintf Sprintln Equal Compare Cmp
 			IsZero IsNaN Contains HasPrefix HasSuffix Join Clone Log Logf`),
 		Harmless: strings.Fields("fmt.Print fmt.Printf fmt.Println log.Print log.Printf log.Println print println"),

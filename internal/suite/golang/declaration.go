@@ -122,6 +122,9 @@ func (l *lowerer) function(n *syntax.Node) *ir.Node {
 			node.Def.Skip = "is an example with no output comment, so it is not run"
 		}
 	}
+	if node.Is(ir.Func) {
+		node.Flags |= ir.Subordinate
+	}
 	return node
 }
 
@@ -137,8 +140,8 @@ func makeTest(node *ir.Node) {
 
 // markSkip notes that a test always skips itself.
 func markSkip(test *ir.Node) {
-	if slices.ContainsFunc(test.Body, func(s *ir.Node) bool { return s.Is(ir.Skip) }) {
-		test.Def.Skip = "calls Skip"
+	if at := slices.IndexFunc(test.Body, func(s *ir.Node) bool { return s.Is(ir.Skip) }); at >= 0 {
+		test.Def.Skip, test.Body = "calls Skip", slices.Delete(test.Body, at, at+1)
 	}
 }
 

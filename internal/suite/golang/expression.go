@@ -1,7 +1,6 @@
 package golang
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -173,19 +172,12 @@ func comparison(function string) string {
 	return ""
 }
 
-// typeArgument matches what is more likely to be a type than an index.
-var typeArgument = regexp.MustCompile(`^(\w+\.)?\p{Lu}|^[*\[]|^(any|error|map\[|struct|func|interface)`)
-
 func (l *lowerer) call(n *syntax.Node) *ir.Node {
 	function, args := n.Field("Fun"), n.Fields("Args")
 	if operator := comparison(function.Source()); operator != "" && len(args) == 2 {
 		return ir.At(n, ir.Operator, l.operand(args[0]), l.operand(args[1])).Called(operator)
 	}
-	callee := l.expression(function)
-	if index := function.Field("Index").Source(); function.Is("IndexListExpr") || typeArgument.MatchString(index) || listed(basicTypes, index) {
-		callee = ir.At(function, ir.Wrap, callee.Kid(0))
-	}
-	node := ir.At(n, ir.Call, append([]*ir.Node{callee}, ir.Each(args, l.expression)...)...)
+	node := ir.At(n, ir.Call, append([]*ir.Node{l.expression(function)}, ir.Each(args, l.expression)...)...)
 	if len(args) == 0 {
 		return node
 	}

@@ -78,7 +78,7 @@ func (l *lowerer) assignment(n *syntax.Node) *ir.Node {
 	}
 	if l.isChecker(n.Field("Rhs")) {
 		l.checkers[n.Field("Lhs").Source()] = true
-		return nil
+		return ir.At(n, ir.Assign, l.tuple(n.Fields("Lhs")), ir.At(n.Field("Rhs"), ir.Scalar).With(ir.Opaque)).With(ir.Declares)
 	}
 	node := ir.At(n, ir.Assign, l.tuple(n.Fields("Lhs")), l.tuple(n.Fields("Rhs")))
 	switch n.Field("Tok").Source() {

@@ -195,6 +195,8 @@ const (
 	MayDeclare
 	// Whole marks an Import of a module that gives its default export, if it has one.
 	Whole
+	// Subordinate marks a Func whose Tests are only subtests of the tests that call it.
+	Subordinate
 	// Opaque marks an expression that no short case may hold.
 	Opaque
 	// Lends marks a Wrap that takes an address, through which its Kid may be changed.

@@ -21,7 +21,7 @@ func (Adapter) Dialect() *ir.Dialect {
 	return &ir.Dialect{
 		Language:    lang.Rust,
 		InlineMarks: []string{"test", "```", "~~~"},
-		Separator:   "::", Wildcard: "*", Standard: isStandard, NestsModules: true,
+		Separator:   "::", Wildcard: "*", Manifest: "Cargo.toml", Standard: isStandard, NestsModules: true,
 		Implicit: traitMethods(),
 		Pure: strings.Fields(`len is_empty is_ok is_err is_some is_none unwrap unwrap_err expect clone to_string to_owned to_vec
 			as_ref as_str as_bytes as_slice as_deref iter contains starts_with ends_with abs format! matches! Some Ok Err`),

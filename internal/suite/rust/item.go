@@ -130,8 +130,11 @@ func (l *lowerer) declaration(it item) ([]*ir.Node, bool) {
 	case "const_item", "static_item":
 		constant := ir.At(it.Node, ir.Assign, ir.At(it.Field("name"), ir.Name).Called(it.Field("name").Source())).With(ir.Declares)
 		constant.Type = typeOf(it.Field("type"))
-		if value := it.Field("value"); value != nil && l.inTests && (it.Is("const_item") || !strings.Contains(value.Text, "::new(") && it.First("mutable_specifier") == nil) {
+		if value := it.Field("value"); value != nil && l.inTests {
 			constant.Kids = append(constant.Kids, l.typedValue(value, it.Field("type")))
+			if it.Is("static_item") && (strings.Contains(value.Text, "::new(") || it.First("mutable_specifier") != nil) {
+				constant.Kids[1] = opaque(constant.Kids[1])
+			}
 		}
 		return []*ir.Node{constant}, true
 	case "macro_definition":

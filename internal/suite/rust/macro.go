@@ -16,8 +16,10 @@ const (
 	// maxMacroDepth bounds macros within macros. Each level is parsed again.
 	maxMacroDepth = 16
 	// A file's macros may cost minExpansionBytes of parsing, and expansionsPerByte for each of its bytes.
-	minExpansionBytes = 256 << 10
-	expansionsPerByte = 6
+	minExpansionBytes = 64 << 10
+	expansionsPerByte = 8
+	// parseBytes is what starting a parse counts as.
+	parseBytes = 32
 )
 
 // macroOf returns the macro invocation that a statement consists of, or nil.
@@ -47,7 +49,7 @@ func inside(brackets *syntax.Node) (text string, start int) {
 // reparse parses a text that is at an offset of the file, between a prefix and a suffix
 // that give it a place in the grammar. It returns nil if that has a syntax error.
 func (l *lowerer) reparse(prefix, text, suffix string, start int) *syntax.Tree {
-	if l.room -= len(text); l.room < 0 || l.depth > maxMacroDepth {
+	if l.room -= parseBytes + len(text); l.room < 0 || l.depth > maxMacroDepth {
 		return nil
 	}
 	tree, err := l.parse(prefix + text + suffix)

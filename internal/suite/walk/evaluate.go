@@ -284,6 +284,10 @@ func (r *run) index(t *term) {
 		return
 	}
 	object := t.kids[0]
+	if r.dialect.Convert != nil && (object.value.sort == function || object.value.sort == class) {
+		t.value = object.value // it is given type arguments
+		return
+	}
 	if len(t.kids) == 2 {
 		if found := r.readElement(object, t.kids[1]); found != nil {
 			t.value, t.ref = found.value, found

@@ -111,6 +111,9 @@ func (w *Walker) mayBeSource(m value) bool {
 	if w.target.Path == "" {
 		return true
 	}
+	if len(w.target.Definitions) > 0 && len(w.project.Named(w.dialect.Manifest)) > 0 {
+		return false
+	}
 	if w.dialect.ImplicitSelf && m.sort == module && w.project.Has(w.target.Path) {
 		return false // a class says which package it is in, so it would have been found
 	}

@@ -72,6 +72,9 @@ func (w *Walker) readFile(top *scope) {
 }
 
 func holdsTests(n *ir.Node) bool {
+	if n.Has(ir.Subordinate) {
+		return false
+	}
 	switch n.Kind {
 	case ir.Test, ir.Group:
 		return true

@@ -88,7 +88,7 @@ func (w *writer) write(t, parent *term) {
 }
 
 func (w *writer) isTargetName(t *term) bool {
-	return w.isTargetValue(t.value) && w.target.Owner == "" && t.value.self == nil && !t.node.Is(ir.Call) && !t.node.Is(ir.Pair) && !t.node.Is(ir.Wrap)
+	return w.isTargetValue(t.value) && w.target.Owner == "" && t.value.self == nil && !t.node.Is(ir.Call) && !t.node.Is(ir.Pair) && !t.node.Is(ir.Wrap) && !t.node.Is(ir.Index)
 }
 
 // note checks that an object is as it was written, and is written only once.
@@ -187,7 +187,8 @@ func gap(t *term, index int) string {
 func (w *writer) call(t *term) {
 	w.calls = append(w.calls, t)
 	defer func() { w.calls = w.calls[:len(w.calls)-1] }()
-	if w.asWritten || t.node.Texts != nil || !slices.ContainsFunc(t.kids, isSpread) {
+	// Where literals have types, the elements of one cannot stand alone.
+	if w.asWritten || t.node.Texts != nil || w.dialect.Convert != nil || !slices.ContainsFunc(t.kids, isSpread) {
 		w.parts(t)
 		return
 	}
@@ -262,8 +263,14 @@ func needsBrackets(t, parent *term) bool {
 	default:
 	}
 	tight := parent.node.Is(ir.Member) || parent.node.Is(ir.Call) || parent.node.Is(ir.Index) || parent.node.Name == "**"
+	if t.node.Has(ir.Elided) {
+		return tight && strings.HasPrefix(spelling(t.node.Type), "*")
+	}
 	switch t.node.Kind {
 	case ir.Scalar:
+		if parent.node.Name == "-" && !leads && strings.HasPrefix(leafText(t), "-") || parent.node.Name == "unary -" {
+			return strings.HasPrefix(leafText(t), "-") // two signs would make a decrement
+		}
 		return tight && strings.ContainsAny(leafText(t)[:min(1, len(leafText(t)))], "-+0123456789") && (parent.node.Name != "**" || leafText(t)[0] == '-')
 	case ir.Other, ir.Operator, ir.Not, ir.Choice, ir.Func:
 		return !parent.node.Has(ir.Brackets)
