@@ -150,7 +150,8 @@ func (l *lowerer) composite(n *syntax.Node, implied *element) *ir.Node {
 		if pair.Kid(0).Has(ir.Plain) {
 			pair.Name = pair.Kid(0).Name
 		}
-		pair.Kids = append(pair.Kids, lower(part.Field("Value"), held))
+		// The value may be lined up with those of other fields.
+		pair.Written("", ": ", "").Kids = append(pair.Kids, lower(part.Field("Value"), held))
 		node.Kids = append(node.Kids, pair)
 	}
 	return node

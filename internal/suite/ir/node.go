@@ -133,7 +133,7 @@ const (
 )
 
 // Flags qualify a node.
-type Flags uint32
+type Flags uint64
 
 // The flags, each with the kinds that it applies to.
 const (
