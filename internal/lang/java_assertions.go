@@ -87,7 +87,7 @@ func thrownBy(links []link) (Claim, bool) {
 	var claim Claim
 	for _, step := range links {
 		class, isNamed := strings.CutPrefix(step.name, "assertThat")
-		if isNamed && strings.HasSuffix(class, "Exception") && len(step.arguments) == 0 {
+		if isNamed && strings.HasSuffix(class, "Exception") && class != "NoException" && len(step.arguments) == 0 {
 			claim.Raises = class
 			continue
 		}

@@ -33,7 +33,7 @@ func scriptMatchers() map[string]form {
 		"true": "$1 == true", "false": "$1 == false", "null": "$1 == null", "undefined": "$1 == undefined",
 		"toBeDefined": "$1 !== undefined", "not toBeUndefined": "$1 !== undefined", "not toBeNull": "$1 !== null",
 	}
-	formsOf(matchers, "$1 == $2", "toBe", "toEqual", "toStrictEqual", "equal", "equals", "eq", "eql", "eqls", "exactly")
+	formsOf(matchers, "$1 == $2", "toBe", "toEqual", "toStrictEqual", "equal", "equals", "eq", "eql", "eqls", "exactly", "be")
 	formsOf(matchers, "$1 == NaN", "toBeNaN", "NaN")
 	formsOf(matchers, "$1", "toBeTruthy", "ok", "not toBeFalsy")
 	formsOf(matchers, "!$1", "toBeFalsy", "not ok", "not toBeTruthy")

@@ -212,6 +212,13 @@ func (re *reading) keepSignedOverloads() {
 	fitting := slices.DeleteFunc(slices.Clone(re.target.Definitions), func(n *ir.Node) bool {
 		return n.Def == nil || len(n.Def.Params) != len(re.function.Parameters)
 	})
+	sameType := func(a, b lang.Parameter) bool { return a.Type == b.Type && a.Variadic == b.Variadic }
+	for _, n := range fitting {
+		declared, err := re.language.ReadSignature(n.Def.Signature)
+		if err == nil && slices.EqualFunc(declared.Parameters, re.function.Parameters, sameType) {
+			fitting = []*ir.Node{n}
+		}
+	}
 	if len(fitting) > 0 {
 		re.target.Definitions = fitting
 	}

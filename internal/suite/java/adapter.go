@@ -103,14 +103,8 @@ func (Adapter) Lower(ctx context.Context, parser *syntax.Parser, _, text string)
 	if err != nil {
 		return nil, err
 	}
-	l := &lowerer{file: ir.NewFile(text, tree, nil), tree: tree, imported: map[string]string{}, methods: map[string]bool{}, called: map[string]bool{}}
-	for n := range tree.Root.Walk() {
-		if n.Is("method_declaration") {
-			l.methods[n.Field("name").Source()] = true
-		} else if n.Is("method_invocation") && n.Field("object") == nil {
-			l.called[n.Field("name").Source()] = true
-		}
-	}
+	l := &lowerer{file: ir.NewFile(text, tree, nil), tree: tree, imported: map[string]string{}}
+	l.survey()
 	l.file.Body = append(l.imports(tree.Root), l.members(tree.Root.Children, nil)...)
 	return l.file, nil
 }
@@ -125,8 +119,32 @@ type lowerer struct {
 	wildcards []string
 	// methods holds the names of the file's methods, and called those that it calls with no receiver.
 	methods, called map[string]bool
+	// changed holds the variables that it gives another value, or whose object it changes.
+	changed map[string]bool
 	// class is the type at hand, if any.
 	class *ir.Node
+}
+
+// survey notes the names that the file declares, calls and changes.
+func (l *lowerer) survey() {
+	l.methods, l.called, l.changed = map[string]bool{}, map[string]bool{}, map[string]bool{}
+	for n := range l.tree.Root.Walk() {
+		name := n.Field("name").Source()
+		switch {
+		case n.Is("method_declaration"):
+			l.methods[name] = true
+		case n.Is("method_reference"):
+			l.called[n.Child(-1).Source()] = true
+		case n.Is("method_invocation") && n.Field("object") == nil:
+			l.called[name] = true
+		case n.Is("method_invocation") && among(" add addAll put putAll remove clear append sort ", name), n.Is("assignment_expression", "update_expression"):
+			changed := n.Child(0)
+			for changed.Is("array_access", "field_access") {
+				changed = changed.Child(0)
+			}
+			l.changed[changed.Source()] = true
+		}
+	}
 }
 
 // imports lowers a file's imports, and then its own package, which comes before

@@ -99,7 +99,7 @@ func (l *lowerer) fields(n, owner *syntax.Node) []*ir.Node {
 		switch {
 		case !slices.Contains(modifiers, "static") && !oneObject && n.Is("field_declaration"):
 			field.Flags |= ir.Fresh
-		case len(field.Kids) > 1 && !slices.Contains(modifiers, "final") && l.isReassigned(field.Kid(0).Name):
+		case len(field.Kids) > 1 && l.changed[field.Kid(0).Name]:
 			// Which value it has depends on the tests that have run.
 			fields[i] = ir.At(n, ir.Control).Holding(one(field))
 		}
@@ -107,17 +107,16 @@ func (l *lowerer) fields(n, owner *syntax.Node) []*ir.Node {
 	return fields
 }
 
-func (l *lowerer) isReassigned(name string) bool {
-	return strings.Count(l.file.Text, name+" =") > 1 || slices.ContainsFunc([]string{name + "++", "++" + name, name + " +="}, func(change string) bool {
-		return strings.Contains(l.file.Text, change)
-	})
-}
-
 // initializer makes a block set-up, if it acts on more than the fields before it.
 func initializer(block *ir.Node, before []*ir.Node) *ir.Node {
 	for _, statement := range block.Body {
 		root := statement.Root().Name
-		isField := func(member *ir.Node) bool { return member.Is(ir.Assign) && member.Kid(0).Name == root }
+		isField := func(member *ir.Node) bool {
+			if member.Is(ir.Control) && len(member.Body) == 1 {
+				member = member.Body[0]
+			}
+			return member.Is(ir.Assign) && member.Kid(0).Name == root
+		}
 		if statement.Is(ir.Call) && !slices.ContainsFunc(before, isField) {
 			block.Kind, block.Flags, block.Def = ir.Func, ir.SetUp, &ir.Def{}
 		}

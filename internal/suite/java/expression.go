@@ -233,15 +233,19 @@ func (l *lowerer) creation(n *syntax.Node) *ir.Node {
 	if outer := n.Child(0); outer != n.Field("type") && !outer.Is("type_arguments") {
 		written.Kids = []*ir.Node{l.operand(outer), call}
 	}
+	anonymous := ir.At(nil, ir.Class)
+	anonymous.Def = &ir.Def{Bases: one(class)}
 	for _, member := range body.All() {
 		if member.Is("method_declaration") {
-			written.Body = append(written.Body, l.function(member))
+			method := l.function(member)
+			head := &ir.Node{Kind: ir.Func, Flags: ir.Hidden, Name: member.Field("name").Source(), Type: method.Type, Def: method.Def}
+			written.Body, anonymous.Body = append(written.Body, method), append(anonymous.Body, head)
 		} else {
 			written.Body = append(written.Body, l.statement(member)...)
 		}
 	}
 	typed := ir.At(n, ir.Wrap, written)
-	typed.Type = l.typeOf(n.Field("type"))
+	typed.Type = anonymous
 	return typed
 }
 

@@ -241,7 +241,7 @@ func (l *lowerer) withoutMessage(name, class string, operands []*syntax.Node) []
 	source := l.frameworkOf(name, class)
 	switch {
 	case strings.Contains(source, "jupiter") || strings.Contains(source, "testng"):
-		if !strings.HasSuffix(name, "Equals") || isText(last) || last.Is("lambda_expression") {
+		if !strings.HasSuffix(name, "Equals") || isText(operands[0]) || isText(last) || last.Is("lambda_expression") {
 			return operands[:len(operands)-1]
 		}
 	case source != "" && (!strings.HasSuffix(name, "Equals") || isText(operands[0])):

@@ -55,6 +55,9 @@ func (l *lowerer) shapeOf(n *syntax.Node) *ir.Node {
 		if name := n.Child(0).Text; among(collections, name) && l.isJDK(name) {
 			return ir.At(n, ir.List, l.typeOf(n.Child(-1).Child(-1)))
 		}
+		if name := n.Child(0).Text; among(" Consumer Function Predicate UnaryOperator ToIntFunction Comparator ", name) && l.isJDK(name) {
+			return ir.At(n, ir.List, l.typeOf(n.Child(-1).Child(0))) // what a lambda in its place is given
+		}
 		return l.shapeOf(n.Child(0))
 	}
 	return nil

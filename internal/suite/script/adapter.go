@@ -120,7 +120,7 @@ type lowerer struct {
 	// imported holds the imports so far, and exports the spellings of CommonJS's exports object.
 	imported map[string]*ir.Def
 	exports  map[string]bool
-	// reassigned holds the variables that are given a value after their declaration.
+	// reassigned holds the variables that are given another value, or whose object a function changes.
 	reassigned map[string]bool
 	place
 }

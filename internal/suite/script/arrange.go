@@ -48,7 +48,7 @@ func (l *lowerer) arrangeOne(n *ir.Node, own map[string]bool) []*ir.Node {
 	switch {
 	case n.Has(ir.Declares) && n.Kid(1).Is(ir.Call) && tampers.MatchString(n.Kid(1).LastName()):
 		return []*ir.Node{n, setUp}
-	case n.Has(ir.Declares) && len(n.Kids) > 1 && l.reassigned[root]:
+	case n.Has(ir.Declares) && len(n.Kids) > 1 && root != "" && l.reassigned[root]:
 		// Which value it has depends on the tests that have run.
 		return one(&ir.Node{Kind: ir.Control, Start: n.Start, End: n.End, Body: one(n)})
 	case n.Is(ir.Group) || n.Is(ir.Loop) || n.Is(ir.If) || n.Is(ir.Block) || n.Is(ir.Func) && own[n.Name]:

@@ -104,10 +104,11 @@ func (l *lowerer) unary(n *syntax.Node, operator string) *ir.Node {
 }
 
 func (l *lowerer) assignment(n, target, value *syntax.Node) *ir.Node {
-	if target.Is("identifier") {
-		l.reassigned[target.Text] = true
+	changed := l.operand(target)
+	if changed.Is(ir.Name) || l.running {
+		l.reassigned[changed.Root().LastName()] = true
 	}
-	return ir.At(n, ir.Assign, l.operand(target), l.expression(value))
+	return ir.At(n, ir.Assign, changed, l.expression(value))
 }
 
 // operand is expression for a place that must be filled, even in broken code.
@@ -236,6 +237,9 @@ func (l *lowerer) call(n *syntax.Node) *ir.Node {
 	}
 	call.Kids = append(call.Kids, l.expressions(given.All())...)
 	callee := call.Kids[0]
+	if l.running && callee.Is(ir.Member) && among(" push pop shift unshift splice sort reverse fill set add delete clear ", callee.Name) {
+		l.reassigned[callee.Root().LastName()] = true
+	}
 	if callee.Is(ir.Member) && slices.Contains([]string{"call", "apply", "bind"}, callee.Name) && callee.Path() != "" {
 		// What stands before the dot may be a function that this calls.
 		return ir.At(n, ir.Other, call).Holding([]*ir.Node{ir.At(n, ir.Call, callee.Kids[0])})

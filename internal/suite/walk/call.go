@@ -42,8 +42,12 @@ func (r *run) call(t *term, dropped bool) {
 	if callee.node.Is(ir.Member) && callee.ref == nil && len(callee.kids) > 0 {
 		receiver = callee.kids[0]
 	}
-	for _, kid := range n.Kids[1:] {
-		t.kids = append(t.kids, r.argument(kid, t.scope, receiver))
+	for i, kid := range n.Kids[1:] {
+		given := r.callback(kid, t.scope, callee.value, i)
+		if given == nil {
+			given = r.argument(kid, t.scope, receiver)
+		}
+		t.kids = append(t.kids, given)
 	}
 
 	called := r.asValue(callee.value)

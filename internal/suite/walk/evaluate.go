@@ -377,7 +377,7 @@ func (r *run) lambda(t *term, first value) {
 func (r *run) usesLocals(n *ir.Node, s *scope) bool {
 	own := boundNames(n)
 	for inner := range n.Walk() {
-		if inner.Is(ir.Self) {
+		if inner.Is(ir.Self) || inner.Is(ir.Assert) {
 			return true
 		}
 		if inner.Is(ir.Name) && !own[inner.Name] {

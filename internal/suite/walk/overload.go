@@ -152,3 +152,27 @@ func (w *writer) castNull(variable, parent *term) {
 		w.text.WriteString("(" + name + ") ")
 	}
 }
+
+// callback follows a lambda that is the argument at an index, with the type that the
+// callee declares for its first parameter. It returns nil if that is not known.
+func (r *run) callback(n *ir.Node, s *scope, callee value, index int) *term {
+	if r.dialect.Overloads == nil || !n.Is(ir.Func) || callee.sort != function || index >= len(callee.def.node.Def.Params) || !r.step() {
+		return nil
+	}
+	declared := r.typeValue(callee.def.node.Def.Params[index].Type, callee.def.scope)
+	first := r.element(declared)
+	if declared.def != nil {
+		for _, method := range declared.def.node.Body {
+			if method.Is(ir.Func) && len(method.Body) == 0 && len(method.Def.Params) > 0 {
+				first = r.typeValue(method.Def.Params[0].Type, r.innerScope(declared.def))
+			}
+		}
+	}
+	if first.def == nil {
+		return nil
+	}
+	t := &term{node: n, scope: s}
+	r.lambda(t, first)
+	r.finish(t)
+	return t
+}
