@@ -87,6 +87,7 @@ func TestKeepsWhole(t *testing.T) {
 		"np.testing.assert_allclose(f(1), [0.5])",
 		"verify(f(1)).looks_like(2)",
 		"out = []\nfor n in [1, 2]:\n out.append(f(n))\nassert out == [3, 4]",
+		"for a, b in product([1, 2, 3, 4, 5, 6], [1, 2, 3, 4, 5, 6]):\n d = {}\n f(d, a, b)\n assert d",
 		"f(1)",
 	} {
 		check(t, body(statements), "whole: "+strings.TrimSpace(body(statements)))

@@ -27,10 +27,7 @@ type row struct {
 // would be too many in combination with the outer ones.
 func (r *run) table(loop *ir.Node, source *term, outer []row) []row {
 	elements, tables, known := r.elements(source)
-	combined := len(elements)
-	for _, row := range outer {
-		combined = min(combined*row.count, math.MaxInt32)
-	}
+	combined := combinations(outer, len(elements))
 	limit := maxProduct
 	if len(tables) == 0 {
 		limit = maxRange // ranges within ranges are no table
@@ -45,6 +42,14 @@ func (r *run) table(loop *ir.Node, source *term, outer []row) []row {
 			element = collect(ir.List, []*term{element})
 		}
 		rows[i] = row{loop: loop, tables: tables, term: element, index: i, count: len(elements)}
+	}
+	return rows
+}
+
+// combinations returns how many runs a table of some rows makes within outer ones.
+func combinations(outer []row, rows int) int {
+	for _, row := range outer {
+		rows = min(rows*row.count, math.MaxInt32)
 	}
 	return rows
 }
@@ -152,6 +157,9 @@ func (r *run) loop(n *ir.Node, s *scope, last bool) flow {
 	}
 	// A row is a case of its own only if it checks something and changes nothing outside.
 	separate := r.oldestChanged > serial && (r.checks > checks || last) && len(rows) > 1 && len(rows[0].tables) > 0 && !source.within(outer.rows)
+	// Every combination of a few values is shown more briefly by the loops themselves.
+	combines := source.node.Is(ir.Sequence) && source.node.Name == ir.Product || slices.ContainsFunc(outer.rows, func(row row) bool { return !row.declared })
+	separate = separate && (!combines || combinations(outer.rows, len(rows)) <= maxRange)
 	for _, round := range outer.children[first:] {
 		round.dependent = !separate
 	}
