@@ -75,6 +75,7 @@ func (Adapter) Lower(ctx context.Context, parser *syntax.Parser, name, text stri
 	l.file.Body = append(l.file.Body, l.declarations(tree.Root)...)
 	if l.hasTests {
 		l.constrain(name)
+		l.attachInits()
 	}
 	return l.file, nil
 }

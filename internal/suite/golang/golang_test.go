@@ -55,6 +55,7 @@ func TestBodies(t *testing.T) {
 		"by index":  {"F", `xs := [][2]int{{1, 2}, {2, 4}}; for i := 0; i < len(xs); i++ { assert.Equal(t, xs[i][1], F(xs[i][0])) }`, []string{"F(1) == 2", "F(2) == 4"}},
 		"closure":   {"F", `check := func(in, want int) { if F(in) != want { t.Fail() } }; check(1, 2)`, []string{"F(1) == 2"}},
 		"checker":   {"F", `is := assert.New(t); is.Equal(2, F(1), "why")`, []string{"F(1) == 2"}},
+		"made rows": {"F", `ns := []int{none(), 0}; for _, n := range ns { assert.Equal(t, 0, F(n)) }`, []string{"F(none()) == 0", "F(0) == 0"}},
 		"two":       {"Cut", `s, ok := Cut("a"); if s != "b" || !ok { t.Fail() }`, []string{`Cut("a") == ("b", true)`}},
 		"error":     {"Check", `require.NoError(t, Check("a")); assert.EqualError(t, Check(""), "empty")`, []string{`Check("a") == nil`, `Check("") fails with error matching "empty"`}},
 		"sentinel":  {"Parse", `if _, err := Parse(""); !errors.Is(err, ErrEmpty) { t.Fail() }`, []string{`Parse("") fails with ErrEmpty`}},
@@ -118,6 +119,9 @@ func TestFiles(t *testing.T) {
 			var cases = []struct{ in, out int }{{1, 2}, {}}
 			func check(t *testing.T, in, out int) { t.Run("", func(t *testing.T) { if F(in) != out { t.Fail() } }) }
 			func BenchmarkF(b *testing.B) { b.Run("", func(b *testing.B) { F(1) }) }`, []string{"F(1) == 2", "F(0) == 0"}},
+		"init fills a table": {"-- a_test.go --\npackage p\nvar ns = []int{1}\nfunc init() { for i := range ns { ns[i]++ } }" + test +
+			"func TestAll(t *testing.T) { assert.Equal(t, 4, F(ns[0])) }", []string{"F(1) == 2", "setup: var ns…", "setup: func init…", "whole: func TestAll…"}},
+		"init changes a setting": {"-- a_test.go --\npackage p\nfunc init() { Strict = true }" + test, []string{"setup: func init…", "whole: func TestIt…"}},
 		"exported for tests": {`-- export_test.go --
 			package p
 			var Double = F

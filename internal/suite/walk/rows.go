@@ -139,6 +139,12 @@ func (r *run) loop(n *ir.Node, s *scope, last bool) flow {
 		return goesOn
 	}
 
+	// The calls in a table are those of its rows, and are shown with them.
+	for _, table := range append([]*term{source}, source.kids...) {
+		if table = peel(table); !table.hit && !table.node.Is(ir.Call) {
+			delete(r.unshown, table)
+		}
+	}
 	outer, first := r.outcome, len(r.outcome.children)
 	serial, checks, changed := r.serial, r.checks, r.oldestChanged
 	leftEarly := r.frame.leftEarly
