@@ -107,11 +107,12 @@ func scriptThrows(subject Code, expected []Code, awaited bool) (Claim, bool) {
 
 // expectScriptError reads an error's class, its message, or an object that gives those.
 func (claim *Claim) expectScriptError(expected Code) bool {
-	switch v := expected.Value(); {
-	case v.Kind == String || v.Kind == Regexp:
+	v := expected.Value()
+	if v.Kind == String || v.Kind == Regexp {
 		claim.Message = v.Source
 		return true
-	case v.Kind == Name:
+	}
+	if v.Kind == Name {
 		claim.Raises = v.Text
 		return strings.HasSuffix(v.Text, "Error") && strings.ToLower(v.Text[:1]) != v.Text[:1]
 	}

@@ -151,3 +151,12 @@ func Each(nodes []*syntax.Node, lower func(*syntax.Node) *Node) []*Node {
 	}
 	return lowered
 }
+
+// Flatten lowers each piece of syntax to any number of nodes, and joins them.
+func Flatten(nodes []*syntax.Node, lower func(*syntax.Node) []*Node) []*Node {
+	var lowered []*Node
+	for _, node := range nodes {
+		lowered = append(lowered, lower(node)...)
+	}
+	return lowered
+}

@@ -197,6 +197,8 @@ const (
 	Whole
 	// Subordinate marks a Func whose Tests are only subtests of the tests that call it.
 	Subordinate
+	// Varies marks an Assign outside any test whose value some test changes.
+	Varies
 	// Opaque marks an expression that no short case may hold.
 	Opaque
 	// Lends marks a Wrap that takes an address, through which its Kid may be changed.

@@ -95,13 +95,12 @@ func (l *lowerer) fields(n, owner *syntax.Node) []*ir.Node {
 	modifiers := l.modifiers(n)
 	oneObject := annotation(owner, "TestInstance") != nil || strings.Contains(l.imported["Test"], "testng")
 	fields := l.statement(n)
-	for i, field := range fields {
+	for _, field := range fields {
 		switch {
 		case !slices.Contains(modifiers, "static") && !oneObject && n.Is("field_declaration"):
 			field.Flags |= ir.Fresh
 		case len(field.Kids) > 1 && l.changed[field.Kid(0).Name]:
-			// Which value it has depends on the tests that have run.
-			fields[i] = ir.At(n, ir.Control).Holding(one(field))
+			field.Flags |= ir.Varies
 		}
 	}
 	return fields
@@ -111,12 +110,7 @@ func (l *lowerer) fields(n, owner *syntax.Node) []*ir.Node {
 func initializer(block *ir.Node, before []*ir.Node) *ir.Node {
 	for _, statement := range block.Body {
 		root := statement.Root().Name
-		isField := func(member *ir.Node) bool {
-			if member.Is(ir.Control) && len(member.Body) == 1 {
-				member = member.Body[0]
-			}
-			return member.Is(ir.Assign) && member.Kid(0).Name == root
-		}
+		isField := func(member *ir.Node) bool { return member.Is(ir.Assign) && member.Kid(0).Name == root }
 		if statement.Is(ir.Call) && !slices.ContainsFunc(before, isField) {
 			block.Kind, block.Flags, block.Def = ir.Func, ir.SetUp, &ir.Def{}
 		}

@@ -15,11 +15,7 @@ func (l *lowerer) block(n *syntax.Node) []*ir.Node {
 	if !n.Is("block", "constructor_body") {
 		return l.statement(n)
 	}
-	var body []*ir.Node
-	for _, child := range n.Children {
-		body = append(body, l.statement(child)...)
-	}
-	return body
+	return ir.Flatten(n.Children, l.statement)
 }
 
 func (l *lowerer) statement(n *syntax.Node) []*ir.Node {

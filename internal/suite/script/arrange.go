@@ -49,8 +49,7 @@ func (l *lowerer) arrangeOne(n *ir.Node, own map[string]bool) []*ir.Node {
 	case n.Has(ir.Declares) && n.Kid(1).Is(ir.Call) && tampers.MatchString(n.Kid(1).LastName()):
 		return []*ir.Node{n, setUp}
 	case n.Has(ir.Declares) && len(n.Kids) > 1 && root != "" && l.reassigned[root]:
-		// Which value it has depends on the tests that have run.
-		return one(&ir.Node{Kind: ir.Control, Start: n.Start, End: n.End, Body: one(n)})
+		n.Flags |= ir.Varies
 	case n.Is(ir.Group) || n.Is(ir.Loop) || n.Is(ir.If) || n.Is(ir.Block) || n.Is(ir.Func) && own[n.Name]:
 		if holdsTests(n) || callsMaker(n, own) {
 			n.Body = l.arrange(n.Body, own)

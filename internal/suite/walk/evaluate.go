@@ -108,7 +108,7 @@ func (r *run) refer(t *term, b *binding) {
 	bound := r.termOf(b)
 	t.value, t.hit = bound.value, bound.hit
 	b = r.throughImports(b)
-	if b.vague && (b.serial > 0 || b.changes != nil) {
+	if b.vague && (b.serial > 0 || b.node.Has(ir.Varies) || b.changes != nil) {
 		t.value.literal = nil
 	}
 	switch {

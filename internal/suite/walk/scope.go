@@ -122,7 +122,7 @@ func (s *scope) declareOne(n *ir.Node, conditional bool) {
 		}
 		for _, name := range patternNames(n.Kid(0), nil) {
 			earlier := s.names[name]
-			s.set(&binding{name: name, node: n, scope: s, earlier: earlier, vague: conditional || earlier != nil})
+			s.set(&binding{name: name, node: n, scope: s, earlier: earlier, vague: conditional || n.Has(ir.Varies) || earlier != nil})
 		}
 	case ir.If, ir.Control, ir.Block:
 		// The first branch is declared last, so that it wins: try: import a, except: a = None.
