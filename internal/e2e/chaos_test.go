@@ -33,7 +33,7 @@ import (
 )
 
 var (
-	modelCommand = flag.String("model-server", "", "a command that serves the default model, with embeddings, on the port written as {port}")
+	modelCommand = flag.String("model-server", "", "a command that serves the default model, with embeddings, on the port written as {port} (default: a stand-in on the embedded scorer)")
 	chaosRounds  = flag.Int("rounds", 3, "how often each part is killed, hung and slowed")
 	chaosPause   = flag.Duration("pause", 5*time.Second, "the length of each outage and of each calm")
 )
@@ -91,24 +91,46 @@ func agree(want, got api.RankResponse) bool {
 	return len(got.Ranking) == len(want.Ranking)
 }
 
-func TestChaos(t *testing.T) {
-	require.NotEmpty(t, *modelCommand, "give -model-server")
-	probe, err := net.Listen("tcp", "127.0.0.1:0")
+// chaosModel returns a model server, and a function that crashes it for a while.
+func chaosModel(t *testing.T) (server http.Handler, crash func(time.Duration)) {
+	if *modelCommand == "" {
+		var down atomic.Bool
+		standIn := modelServer(t)
+		server = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if down.Load() {
+				panic(http.ErrAbortHandler)
+			}
+			standIn.ServeHTTP(w, r)
+		})
+		return server, func(d time.Duration) {
+			down.Store(true)
+			time.Sleep(d)
+			down.Store(false)
+		}
+	}
+	free, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
-	require.NoError(t, probe.Close())
-	command := strings.ReplaceAll(*modelCommand, "{port}", strconv.Itoa(probe.Addr().(*net.TCPAddr).Port))
-	startModel := func() *process { return spawn(t, nil, strings.Fields(command)...) }
-	model := startModel()
+	require.NoError(t, free.Close())
+	command := strings.Fields(strings.ReplaceAll(*modelCommand, "{port}", strconv.Itoa(free.Addr().(*net.TCPAddr).Port)))
+	running := spawn(t, nil, command...)
+	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: free.Addr().String()})
+	proxy.Transport, proxy.ErrorLog = &http.Transport{DisableKeepAlives: true}, log.New(io.Discard, "", 0)
+	return proxy, func(d time.Duration) {
+		running.signal(os.Kill)
+		time.Sleep(d)
+		running = spawn(t, nil, command...)
+	}
+}
 
+func TestChaos(t *testing.T) {
+	modelHandler, crashModel := chaosModel(t)
 	postgresDir := t.TempDir()
 	postgres, err := local.Start(t.Context(), postgresDir, slog.New(slog.DiscardHandler), nil)
 	require.NoError(t, err)
 	t.Cleanup(postgres.Close)
 
 	postgresLink := storetest.NewLink(t, postgres.URL("postgres"))
-	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: probe.Addr().String()})
-	proxy.Transport, proxy.ErrorLog = &http.Transport{DisableKeepAlives: true}, log.New(io.Discard, "", 0)
-	modelLink := newModelLink(t, proxy)
+	modelLink := newModelLink(t, modelHandler)
 
 	// A cache this small holds nothing, so every ranking depends on the model server.
 	flags := []string{"--database-url", postgresLink.URL, "--model-url", modelLink.url, "--cache-size", "1", "--api-keys", "a:one,b:two"}
@@ -125,14 +147,15 @@ func TestChaos(t *testing.T) {
 		callers.Wait()
 	})
 	defer stopLoad()
-	for _, key := range keys {
-		s := w.replicas[0].Load().as(key)
-		decode[api.Model](t, s.post("/models", encode(solved(max(6, 3**chaosRounds), 4))))
-		for n, ranker := range []string{"free", "coverage", "given"} {
-			request := encode(adding(n, 4, ranker))
-			want := s.rank(t, request)
+	for n, ranker := range []string{"free", "coverage", "given"} {
+		request := encode(adding(n, 4, ranker))
+		want := w.replicas[0].Load().as(keys[0]).rank(t, request)
+		for _, key := range keys {
 			callers.Go(func() { w.repeat(t, key, request, want, stop) })
 		}
+	}
+	for _, key := range keys {
+		decode[api.Model](t, w.replicas[0].Load().as(key).post("/models", encode(solved(max(6, 3**chaosRounds), 4))))
 	}
 
 	for round := range *chaosRounds {
@@ -145,9 +168,7 @@ func TestChaos(t *testing.T) {
 		time.Sleep(*chaosPause)
 		startReplica(round % 2)
 
-		model.signal(os.Kill)
-		time.Sleep(*chaosPause)
-		model = startModel()
+		crashModel(*chaosPause)
 		w.awaitGauge(t, "exemplar_model_up", 1)
 
 		w.outage(t, "completions hang", "exemplar_model_up", func() { modelLink.hang("/v1/completions") }, modelLink.restore)

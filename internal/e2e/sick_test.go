@@ -48,6 +48,16 @@ func modelServer(t *testing.T) http.Handler {
 		}
 		_ = json.NewEncoder(w).Encode(object{"choices": choices})
 	})
+	mux.HandleFunc("/v1/embeddings", func(w http.ResponseWriter, r *http.Request) {
+		var req struct{ Input [][]model.Token }
+		_ = json.NewDecoder(r.Body).Decode(&req)
+		vectors, _ := scorer.Embed(r.Context(), req.Input) // the service refuses a short list
+		var data []object
+		for i, vector := range vectors {
+			data = append(data, object{"index": i, "embedding": vector})
+		}
+		_ = json.NewEncoder(w).Encode(object{"data": data})
+	})
 	return mux
 }
 

@@ -116,10 +116,21 @@ func examine[T any](ctx context.Context, s *Source, srv *server, probe func(cont
 	defer cancel()
 	outcomes := make(chan outcome)
 	var launched time.Time
+	// At most the first probe and the latest are out, so as not to bury a slow server.
+	dropLatest := func() {}
 	launch := func() {
+		dropLatest()
+		ctx, drop := context.WithCancel(ctx)
+		if !launched.IsZero() {
+			dropLatest = drop
+		}
 		launched = time.Now()
 		s.watchers.Go(func() {
+			defer drop()
 			result, err := probe(ctx)
+			if ctx.Err() != nil {
+				return
+			}
 			select {
 			case outcomes <- outcome{result, err}:
 			case <-ctx.Done():
