@@ -1,7 +1,6 @@
 package python
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -117,10 +116,6 @@ func (l *lowerer) parameters(nodes []*syntax.Node) []*ir.Node {
 	})
 }
 
-var (
-	lineBreak    = regexp.MustCompile(`\s*\n\s*`)
-	looseBracket = regexp.MustCompile(`([(\[])\n|,?\n([)\]])`)
-)
 
 // signature returns a function's def line, under its class's if it is a method.
 func (l *lowerer) signature(n *syntax.Node, node, class *ir.Node) string {
@@ -132,8 +127,8 @@ func (l *lowerer) signature(n *syntax.Node, node, class *ir.Node) string {
 		return ""
 	}
 	head := l.file.Code(n.Start, last.End()) + ":"
-	if strings.Contains(head, "\n") && !strings.Contains(head, `"""`) {
-		head = strings.ReplaceAll(looseBracket.ReplaceAllString(lineBreak.ReplaceAllString(head, "\n"), "$1$2"), "\n", " ")
+	if !strings.Contains(head, `"""`) {
+		head = ir.OneLine(head)
 	}
 	if class == nil {
 		return head

@@ -65,6 +65,9 @@ func (w *writer) write(t, parent *term) {
 		w.text.WriteByte('(')
 		defer w.text.WriteByte(')')
 	}
+	if t.node.Is(ir.Func) && w.dialect.Overloads != nil && parent != nil && parent.node.Is(ir.Member) {
+		w.certain = false // a lambda has methods only as the interface of its variable
+	}
 	if inlined && isNullValue(t) {
 		w.castNull(original, parent)
 	}
