@@ -195,7 +195,7 @@ const (
 	MayDeclare
 	// Whole marks an Import of a module that gives its default export, if it has one.
 	Whole
-	// Subordinate marks a Func whose Tests are only subtests of the tests that call it.
+	// Subordinate marks a Func that is followed, with any Tests in it, only where it is called.
 	Subordinate
 	// Varies marks an Assign outside any test whose value some test changes.
 	Varies

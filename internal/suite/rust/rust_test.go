@@ -37,6 +37,8 @@ func TestBodies(t *testing.T) {
 		"macros":    {"f", `assert_eq!(2, f(1), "why {}", x); assert!(f(2) == 4); assert_ne!(f(3), 0);`, []string{"f(1) == 2", "f(2) == 4", "f(3) != 0"}},
 		"panic":     {"f", `if super::f(1) != 2 { panic!("no") }`, []string{"f(1) == 2"}},
 		"table":     {"f", `let cases = vec![("a", 1, 2), ("b", 2, 4)]; for (_, n, want) in cases.iter() { assert_eq!(f(*n), *want); }`, []string{"f(1) == 2", "f(2) == 4"}},
+		"local":     {"f", `check(1, 2); fn check(n: i32, want: i32) { assert_eq!(f(n), want); }`, []string{"f(1) == 2"}},
+		"handed on": {"f", `fn check(n: i32) { assert!(f(n) > 0); } (1..9).for_each(check);`, []string{whole}},
 		"matches":   {"V.new", `assert!(matches!(V::new(1), Some(V(..))));`, []string{"matches!(V::new(1), Some(V(..)))"}},
 		"method":    {"V.get", `let v = V::new(1).unwrap(); assert_eq!(v.get(), 1);`, []string{"V::new(1).unwrap().get() == 1"}},
 		"display":   {"V.fmt", `assert_eq!(V(1).to_string(), "1"); assert_eq!(format!("{:?}", V(1)), "V");`, []string{`V(1).to_string() == "1"`}},

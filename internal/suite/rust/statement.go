@@ -1,6 +1,7 @@
 package rust
 
 import (
+	"slices"
 	"strings"
 
 	"exemplar/internal/suite/ir"
@@ -15,6 +16,9 @@ func (l *lowerer) body(block *syntax.Node, hasResult bool) []*ir.Node {
 		lowered, declares := l.declaration(it)
 		switch {
 		case declares:
+			if name := it.Field("name").Source(); it.Is("function_item") && len(declarations) < maxLocalFunctions && !isHandedOn(block.Text, name) {
+				lowered[0].Flags |= ir.Subordinate
+			}
 			// An item can be used before it is declared.
 			declarations = append(declarations, lowered...)
 		case it.Is("label"):
@@ -27,6 +31,14 @@ func (l *lowerer) body(block *syntax.Node, hasResult bool) []*ir.Node {
 		}
 	}
 	return append(declarations, body...)
+}
+
+// maxLocalFunctions bounds the functions of a block whose uses are looked for.
+const maxLocalFunctions = 32
+
+// isHandedOn reports whether a text may pass a function to something, rather than call it.
+func isHandedOn(text, name string) bool {
+	return slices.ContainsFunc([]string{")", ",", ";", "]", " as "}, func(after string) bool { return strings.Contains(text, name+after) })
 }
 
 // isStatement reports whether an expression is there only for what it does.

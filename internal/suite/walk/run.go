@@ -180,7 +180,9 @@ func (r *run) execute(n *ir.Node, s *scope, after []*ir.Node) flow {
 		r.defineLocal(n, s)
 	case ir.Func:
 		r.defineLocal(n, s)
-		r.evaluate(n, s)
+		if !n.Has(ir.Subordinate) {
+			r.evaluate(n, s)
+		}
 	default:
 		r.effect(r.evaluateStatement(n, s))
 	}
