@@ -56,6 +56,7 @@ func TestBodies(t *testing.T) {
 		"closure":   {"F", `check := func(in, want int) { if F(in) != want { t.Fail() } }; check(1, 2)`, []string{"F(1) == 2"}},
 		"checker":   {"F", `is := assert.New(t); is.Equal(2, F(1), "why")`, []string{"F(1) == 2"}},
 		"made rows": {"F", `ns := []int{none(), 0}; for _, n := range ns { assert.Equal(t, 0, F(n)) }`, []string{"F(none()) == 0", "F(0) == 0"}},
+		"own type":  {"Show", `type pair struct{ a int }; assert.Equal(t, "1", Show([]pair{{1}}))`, []string{whole}},
 		"two":       {"Cut", `s, ok := Cut("a"); if s != "b" || !ok { t.Fail() }`, []string{`Cut("a") == ("b", true)`}},
 		"error":     {"Check", `require.NoError(t, Check("a")); assert.EqualError(t, Check(""), "empty")`, []string{`Check("a") == nil`, `Check("") fails with error matching "empty"`}},
 		"sentinel":  {"Parse", `if _, err := Parse(""); !errors.Is(err, ErrEmpty) { t.Fail() }`, []string{`Parse("") fails with ErrEmpty`}},

@@ -39,6 +39,7 @@ func TestBodies(t *testing.T) {
 		"table":     {"f", `let cases = vec![("a", 1, 2), ("b", 2, 4)]; for (_, n, want) in cases.iter() { assert_eq!(f(*n), *want); }`, []string{"f(1) == 2", "f(2) == 4"}},
 		"local":     {"f", `check(1, 2); fn check(n: i32, want: i32) { assert_eq!(f(n), want); }`, []string{"f(1) == 2"}},
 		"handed on": {"f", `fn check(n: i32) { assert!(f(n) > 0); } (1..9).for_each(check);`, []string{whole}},
+		"assigned":  {"V.get", `let mut v = V(0); v = "1".parse().unwrap(); assert_eq!(v.get(), 1);`, []string{whole}},
 		"matches":   {"V.new", `assert!(matches!(V::new(1), Some(V(..))));`, []string{"matches!(V::new(1), Some(V(..)))"}},
 		"method":    {"V.get", `let v = V::new(1).unwrap(); assert_eq!(v.get(), 1);`, []string{"V::new(1).unwrap().get() == 1"}},
 		"display":   {"V.fmt", `assert_eq!(V(1).to_string(), "1"); assert_eq!(format!("{:?}", V(1)), "V");`, []string{`V(1).to_string() == "1"`}},

@@ -110,7 +110,7 @@ func (r *run) bindName(name *ir.Node, t *term, s *scope, declares bool) {
 		r.pendingDoubt = r.pendingDoubt || !old.scope.testCode
 		put(&r.overlay, old, b)
 	default:
-		if t.value.sort == unknown {
+		if t.value.sort == unknown || t.value.def == nil && t.node.Has(ir.Opaque) {
 			t.value = value{sort: old.term.value.sort, def: old.term.value.def, parts: old.term.value.parts}
 		}
 		b.scope, b.serial = old.scope, old.serial

@@ -250,6 +250,13 @@ func (r *run) collection(t *term) {
 	}
 	t.value.literal = t
 	r.typeElements(t)
+	// A type that the test declares is seen only in the whole test.
+	for name := range t.node.Type.Walk() {
+		if name.Is(ir.Name) && !t.node.Type.Is(ir.Class) {
+			b := r.lookup(t.scope, name, use{})
+			t.vague = t.vague || b != nil && b.node.Is(ir.Class) && !b.scope.static
+		}
+	}
 }
 
 func (r *run) wrap(t *term) {
