@@ -116,7 +116,6 @@ func (l *lowerer) parameters(nodes []*syntax.Node) []*ir.Node {
 	})
 }
 
-
 // signature returns a function's def line, under its class's if it is a method.
 func (l *lowerer) signature(n *syntax.Node, node, class *ir.Node) string {
 	last := n.Field("return_type")

@@ -105,7 +105,7 @@ func (l *lowerer) runnerCall(n, whole *syntax.Node) []*ir.Node {
 		param.Flags |= ir.Handle
 		inner.handles = append(inner.handles, param.Kid(0).LastName())
 	}
-	if inner.running && declaresOnlyTests(arguments[at].Field("body"), inner.handles) {
+	if inner.running && isGroup(arguments[at].Field("body"), inner.handles) {
 		inner.running, d.word = false, "describe"
 	}
 	l.within(inner, func() { node.Body = l.testBody(arguments[at:]) })
@@ -113,6 +113,7 @@ func (l *lowerer) runnerCall(n, whole *syntax.Node) []*ir.Node {
 	switch {
 	case among(groupWords, d.word) || d.unknown && slices.ContainsFunc(node.Body, holdsTests):
 		node.Kind = ir.Group
+		separateChecks(node)
 	case among(eachWords+onceWords, d.word):
 		node.Kind, node.Flags, node.Def.Title = ir.Func, ir.SetUp, nil
 		if among(onceWords, d.word) {
@@ -126,26 +127,43 @@ func (l *lowerer) isAva() bool {
 	return l.imported["test"] != nil && l.imported["test"].Module == "ava"
 }
 
-// declaresOnlyTests reports whether a test's body has subtests, and uses the runner for nothing else.
-func declaresOnlyTests(body *syntax.Node, handles []string) bool {
-	subtests := false
+// manySubtests is how many make a test a group, whatever else it does.
+const manySubtests = 3
+
+// isGroup reports whether a test's body is there to declare subtests.
+func isGroup(body *syntax.Node, handles []string) bool {
+	subtests, others := 0, 0
 	for _, statement := range body.All() {
 		call := statement.Child(0)
 		if call.Is("await_expression") {
 			call = call.Child(0)
 		}
 		links := chain(call)
+		ofRunner := len(links) == 2 && slices.Contains(handles, links[0].name)
 		switch {
 		case statement.Is("lexical_declaration", "variable_declaration", "function_declaration"):
-		case len(links) != 2 || !slices.Contains(handles, links[0].name):
-			return false
-		case links[1].name == "test":
-			subtests = true
-		case !among(" end plan "+eachWords+afterWords, links[1].name):
-			return false
+		case ofRunner && links[1].name == "test":
+			subtests++
+		case !ofRunner || !among(" end plan "+eachWords+afterWords, links[1].name):
+			others++
 		}
 	}
-	return subtests
+	return subtests >= manySubtests || subtests > 0 && others == 0
+}
+
+// separateChecks makes a test of each statement of a group that checks something itself.
+func separateChecks(group *ir.Node) {
+	for i, statement := range group.Body {
+		if statement.Is(ir.Func) || statement.Is(ir.Assign) || holdsTests(statement) {
+			continue
+		}
+		for inner := range statement.Walk() {
+			if inner.Is(ir.Assert) {
+				def := &ir.Def{Line: statement.Start, Title: group.Def.Title}
+				group.Body[i] = &ir.Node{Kind: ir.Test, Start: statement.Start, End: statement.End, Body: one(statement), Def: def}
+			}
+		}
+	}
 }
 
 // testBody lowers the function of a test, or a call of the one that it names: with

@@ -30,6 +30,9 @@ func TestTests(t *testing.T) {
 			[]string{"f(1) == [2]", "f(0) throws RangeError"}},
 		"tape": {
 			"const tape = require('tape'); tape('x', function (st) { st.plan(1); st.equal(f(1), 2, 'why'); st.end() })", []string{"f(1) == 2"}},
+		"subtests among assertions": {
+			"test('x', t => { t.equal(f(0), 1); t.test('a', st => { st.equal(f(1), 2) }); t.test('b', st => { f(2) }); t.test('c', st => {}) })",
+			[]string{"f(0) == 1", "f(1) == 2", "whole: t.test('b'…"}},
 		"ava's macros": {
 			"import test from 'ava'; const m = test.macro((t, a, b) => { t.is(f(a), b) }); test('x', m, 1, 2); test(m, 3, 4)",
 			[]string{"f(1) == 2", "f(3) == 4"}},
