@@ -23,7 +23,8 @@ func cutMarkers(text string) (parts []string) {
 	start := 0
 	for _, match := range marker.FindAllStringSubmatchIndex(text, -1) {
 		end := max(match[3], match[5])
-		parts, start = append(parts, text[start:end]), end
+		// One kind may lie inside the other, as in <[INST]a>.
+		parts, start = append(parts, cutMarkers(text[start:end])...), end
 	}
 	return append(parts, text[start:])
 }
