@@ -80,12 +80,23 @@ func (l *lowerer) isBookkeeping(n *syntax.Node) bool {
 		return l.isRunner(links[0].name) && len(links[0].arguments) == 0 || links[0].name == "should"
 	case len(links) != 2:
 		return false
+	case l.isRunner(links[0].name) && isWaived(links):
+		return true
 	case l.isRunner(links[0].name):
 		return among(" plan end pass comment log diagnostic timeout timeoutAfter slow retries expect ", links[1].name) && links[1].called
 	}
 	const calls = " expect.assertions expect.hasAssertions expect.extend chai.use chai.should jest.setTimeout test.run" +
 		" jest.clearAllMocks jest.restoreAllMocks vi.clearAllMocks vi.restoreAllMocks "
 	return among(calls, links[0].name+"."+links[1].name)
+}
+
+// isWaived reports whether an assertion of tape or tap has an option that lets it fail.
+func isWaived(links []link) bool {
+	arguments := links[1].arguments
+	if len(arguments) == 0 || len(arguments) <= min(2, operandCount(links, 1)) || !arguments[len(arguments)-1].Is("object") {
+		return false
+	}
+	return slices.ContainsFunc(arguments[len(arguments)-1].Children, func(entry *syntax.Node) bool { return among(" skip todo ", keyOf(entry)) })
 }
 
 // assertionChain returns an assertion's steps under the names that package lang

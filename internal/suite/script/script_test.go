@@ -33,6 +33,8 @@ func TestTests(t *testing.T) {
 		"subtests among assertions": {
 			"test('x', t => { t.equal(f(0), 1); t.test('a', st => { st.equal(f(1), 2) }); t.test('b', st => { f(2) }); t.test('c', st => {}) })",
 			[]string{"f(0) == 1", "f(1) == 2", "whole: t.test('b'…"}},
+		"an assertion that is skipped": {
+			"test('x', t => { t.equal(f(1), '?', 'why', { skip: 'later' }); t.same(f(2), { skip: 1 }) })", []string{"f(2) == { skip: 1 }"}},
 		"ava's macros": {
 			"import test from 'ava'; const m = test.macro((t, a, b) => { t.is(f(a), b) }); test('x', m, 1, 2); test(m, 3, 4)",
 			[]string{"f(1) == 2", "f(3) == 4"}},
