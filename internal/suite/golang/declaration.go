@@ -2,6 +2,7 @@ package golang
 
 import (
 	"go/ast"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,7 +28,31 @@ func (l *lowerer) declarations(root *syntax.Node) []*ir.Node {
 			body = append(body, l.specs(n)...)
 		}
 	}
-	return body
+	return append(l.otherImportNames(root, body), body...)
+}
+
+// otherImportNames binds the names that packages may have, where their paths do not
+// end in them: a word of the path, or the package that an external test is of.
+func (l *lowerer) otherImportNames(root *syntax.Node, body []*ir.Node) []*ir.Node {
+	var imports []*ir.Node
+	bind := func(name string, def *ir.Def) {
+		if l.imports[name] == "" && strings.Contains(l.file.Text, name+".") {
+			l.imports[name] = def.Module
+			imports = append(imports, &ir.Node{Kind: ir.Import, Name: name, Def: def})
+		}
+	}
+	for _, n := range body {
+		if !n.Is(ir.Import) || n.Name != importName(n.Def.Module) {
+			continue
+		}
+		for word := range strings.SplitSeq(path.Base(majorVersion.ReplaceAllString(n.Def.Module, "")), "-") {
+			bind(word, n.Def)
+		}
+	}
+	if tested, isExternal := strings.CutSuffix(root.Field("Name").Source(), "_test"); isExternal {
+		bind(tested, &ir.Def{Module: packagePrefix + tested})
+	}
+	return imports
 }
 
 // specs lowers an import, type, var or const declaration.

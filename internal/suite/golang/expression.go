@@ -151,7 +151,8 @@ func (l *lowerer) composite(n *syntax.Node, implied *element) *ir.Node {
 			pair.Name = pair.Kid(0).Name
 		}
 		// The value may be lined up with those of other fields.
-		pair.Written("", ": ", "").Kids = append(pair.Kids, lower(part.Field("Value"), held))
+		pair.Texts = []string{"", ": ", ""}
+		pair.Kids = append(pair.Kids, lower(part.Field("Value"), held))
 		node.Kids = append(node.Kids, pair)
 	}
 	return node

@@ -147,6 +147,18 @@ func TestFiles(t *testing.T) {
 	}
 }
 
+func TestPackageThatIsNamedOtherwiseThanItsPath(t *testing.T) {
+	suitetest.Check(t, "F", `-- p.go --
+		package shop
+		func F(n int) int
+		-- go.mod --
+		module example.com/acme-shop/v2
+		-- sub/a_test.go --
+		package sub
+		import "example.com/acme-shop/v2"
+		func TestIt(t *testing.T) { assert.Equal(t, 2, shop.F(1)) }`, "F(1) == 2")
+}
+
 func TestRowOfALongerTest(t *testing.T) {
 	suitetest.Check(t, "Point.Move", inTest(`for _, by := range []int{1, 2} { p := Point{}; p.Move(by); assert.Equal(t, by, p.X) }`),
 		"setup: func TestIt(t *testing.T) {\nfor _, by := range []int{/* rows */}…", "whole: by = 1", "whole: by = 2")

@@ -71,6 +71,7 @@ func attach(definition, setUp *ir.Node, variables map[string]bool) {
 		uses = uses || n.Is(ir.Name) && variables[n.Name]
 	}
 	if uses && definition.Def != nil {
-		definition.With(ir.Altered).Def.Uses = append(definition.Def.Uses, &ir.Node{Kind: ir.Name, Name: setUp.Name})
+		definition.Flags |= ir.Altered
+		definition.Def.Uses = append(definition.Def.Uses, &ir.Node{Kind: ir.Name, Name: setUp.Name})
 	}
 }

@@ -175,7 +175,8 @@ func (l *lowerer) constrain(name string) {
 		}
 		for inner := range n.Walk() {
 			if inner.Is(ir.Test) {
-				inner.With(ir.Altered).Def.Uses = append(inner.Def.Uses, &ir.Node{Kind: ir.Name, Name: constraintName})
+				inner.Flags |= ir.Altered
+				inner.Def.Uses = append(inner.Def.Uses, &ir.Node{Kind: ir.Name, Name: constraintName})
 			}
 		}
 	}

@@ -157,12 +157,12 @@ func (l *lowerer) closure(n *syntax.Node) *ir.Node {
 	for _, param := range n.Field("parameters").All() {
 		node.Body = append(node.Body, l.mutables(param, param)...)
 	}
-	body := n.Field("body")
-	if body.Is("block") {
+	switch body := n.Field("body"); {
+	case body.Is("block"):
 		node.Body = append(node.Body, l.body(body, true)...)
-	} else if isStatement(body) || len(node.Body) > 0 {
+	case isStatement(body) || len(node.Body) > 0:
 		node.Body = append(node.Body, l.statement(body)...)
-	} else {
+	default:
 		node.Kids = append(node.Kids, l.operand(body))
 	}
 	return node

@@ -267,7 +267,7 @@ func (l *lowerer) function(it item, around string) *ir.Node {
 		}
 	}
 	if l.inTests {
-		node.Body = append(copies, l.body(it.Field("body"), it.Field("return_type") != nil)...)
+		node.Body = slices.Concat(copies, l.body(it.Field("body"), it.Field("return_type") != nil))
 	}
 	l.markTest(it, node)
 	return node

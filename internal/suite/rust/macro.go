@@ -112,7 +112,8 @@ func (l *lowerer) macro(n *syntax.Node) *ir.Node {
 	node.Kind, node.Kids = ir.Call, append([]*ir.Node{callee}, node.Kids...)
 	if format := arguments.First("string_literal", "raw_string_literal"); format != nil && (strings.Contains(name, "format") || strings.Contains(name, "write")) {
 		for _, hole := range capture.FindAllStringSubmatch(format.Text, -1) {
-			node.With(ir.Opaque).Kids = append(node.Kids, ir.At(format, ir.Name).Called(hole[1]))
+			node.Flags |= ir.Opaque
+			node.Kids = append(node.Kids, ir.At(format, ir.Name).Called(hole[1]))
 		}
 		if strings.Contains(format.Text, "?}") {
 			callee.Name = "debug!" // it does not go through Display
