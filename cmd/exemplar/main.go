@@ -85,6 +85,16 @@ func dropEmptyVariables() {
 	}
 }
 
+// collectLessOften spends memory for speed, in a command that starts with an empty
+// heap and parses files. Near the soft limit it is collected more often again.
+func collectLessOften() {
+	const percent, softLimit = 400, 1 << 30
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(percent)
+		debug.SetMemoryLimit(softLimit)
+	}
+}
+
 func complain(err error) {
 	fmt.Fprintln(os.Stderr, "exemplar:", strings.NewReplacer("\n\t", " ", "\n", "; ").Replace(err.Error()))
 }

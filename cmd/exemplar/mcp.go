@@ -18,6 +18,7 @@ type mcpCmd struct {
 }
 
 func (c *mcpCmd) Run(ctx context.Context) error {
+	collectLessOften()
 	disk, err := project.Confine(c.Root)
 	if err != nil {
 		return fmt.Errorf("--root: %w", err)

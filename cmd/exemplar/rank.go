@@ -65,6 +65,9 @@ func (c *rankCmd) Help() string {
 }
 
 func (c *rankCmd) Run(ctx context.Context) error {
+	if !rank.UsesModel(c.Ranker) {
+		collectLessOften()
+	}
 	return c.run(ctx, os.Stdout, os.Stderr)
 }
 
