@@ -5,6 +5,7 @@ package api
 import (
 	"context"
 	_ "embed"
+	"errors"
 	"net/http"
 
 	"github.com/go-json-experiment/json"
@@ -37,6 +38,25 @@ func (c *Case) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 
 // UnmarshalJSON is UnmarshalJSONFrom for encoding/json.
 func (c *Case) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, c) }
+
+// ErrNoContent is the cause of the error for a File that lacks its content.
+var ErrNoContent = errors.New("has no content; send the file's text")
+
+// UnmarshalJSONFrom refuses a file with no content, which would be read as an empty one.
+func (f *File) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	var fields struct {
+		Path    string  `json:"path"`
+		Content *string `json:"content"`
+	}
+	if err := json.UnmarshalDecode(dec, &fields); err != nil {
+		return err
+	}
+	if fields.Content == nil {
+		return ErrNoContent
+	}
+	*f = File{Path: fields.Path, Content: *fields.Content}
+	return nil
+}
 
 // Template is a built-in template's Name, or else the caller's own text around
 // the examples.

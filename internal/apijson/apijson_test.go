@@ -68,6 +68,7 @@ func TestMistakesNameTheirPlace(t *testing.T) {
 	require.NoError(t, err)
 
 	for body, want := range map[string]string{
+		`{"files": [{"path": "a.py"}]}`:     "files[0]: has no content; send the file's text",
 		``:                                  "body: the JSON is empty or cut short",
 		`{"examples": ["a"`:                 "body: the JSON is empty or cut short",
 		`[]`:                                "body: must be an object",

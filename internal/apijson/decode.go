@@ -126,6 +126,8 @@ func Unmarshal(body []byte, v any) error {
 		return invalid("body", "%v", err)
 	case errors.Is(err, json.ErrUnknownName):
 		return invalid(path(e.JSONPointer), "is not a known field; see /openapi.yaml")
+	case errors.Is(err, api.ErrNoContent):
+		return invalid(path(e.JSONPointer), "%v", api.ErrNoContent)
 	case errors.Is(err, strconv.ErrRange):
 		return invalid(path(e.JSONPointer), "is out of range")
 	}
