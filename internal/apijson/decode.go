@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -76,6 +77,9 @@ func (p *pool) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	for labels := 0; dec.PeekKind() != ']'; {
 		if len(p.cases) == p.limit {
 			return &TooLargeError{"examples", fmt.Sprintf("holds more than %d examples; send fewer", p.limit)}
+		}
+		if len(p.cases) == cap(p.cases) { // append alone would grow by a quarter, and copy them five times over
+			p.cases = slices.Grow(p.cases, min(len(p.cases), p.limit-len(p.cases)))
 		}
 		p.cases = append(p.cases, api.Example{})
 		last := &p.cases[len(p.cases)-1]

@@ -35,6 +35,11 @@ func (b memoryBudget) keep(ctx context.Context, weights *atomic.Int64) {
 	if os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
+	if os.Getenv("GOGC") == "" {
+		// At rest the heap is small, and would be collected within every large request.
+		const percent = 400
+		debug.SetGCPercent(percent)
+	}
 	for ctx.Err() == nil {
 		excess := min(max(memoryOutsideGo()-parserMemory, 0), int64(b)/2)
 		debug.SetMemoryLimit(int64(b) + weights.Load() - excess)

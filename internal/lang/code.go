@@ -18,7 +18,12 @@ type Code struct {
 
 // Lex cuts source into tokens. It accepts any text, and may take 32 bytes for each byte of it.
 func (l *Language) Lex(src string) Code {
-	c := Code{lang: l, src: src, Tokens: make([]Token, 0, min(2*len(src)/3+2, 256))}
+	return l.LexInto(make([]Token, 0, min(2*len(src)/3+2, 256)), src)
+}
+
+// LexInto is Lex with a buffer for the tokens, which the Code uses if they fit.
+func (l *Language) LexInto(buffer []Token, src string) Code {
+	c := Code{lang: l, src: src, Tokens: buffer[:0]}
 	s := scanner{lang: l, src: src}
 	open := make([]int, 0, 16)
 	for t := s.next(); t.Kind != TokenEnd; t = s.next() {

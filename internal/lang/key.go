@@ -53,6 +53,9 @@ func (c Code) appendAtom(out []byte, i int) []byte {
 		}
 		return append(out, t.Text...)
 	}
+	if _, isPlain := plainInteger(t.Text); isPlain {
+		return append(out, t.Text...)
+	}
 	switch v := c.lang.atom(t); {
 	case !v.Literal:
 		return append(out, t.Text...)

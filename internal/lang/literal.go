@@ -35,6 +35,10 @@ func (l *Language) atom(t Token) Value {
 // readNumber sets Text to the number's decimal digits, with no suffix.
 func (l *Language) readNumber(v *Value) {
 	const longestInteger = 4096 // digits; converting more takes quadratic time
+	if n, ok := plainInteger(v.Source); ok {
+		v.Kind, v.Number, v.Literal = Int, float64(n), true
+		return
+	}
 	digits, suffix := l.cutNumberSuffix(strings.ReplaceAll(v.Source, "_", ""))
 	floating := strings.ContainsAny(suffix, "fFdD")
 	if n, err := strconv.ParseInt(digits, 0, 64); err == nil && !floating {
@@ -57,6 +61,18 @@ func (l *Language) readNumber(v *Value) {
 		v.Kind, v.Number, v.Literal = Float, f, f < 1<<53
 		v.Text = strconv.FormatFloat(f, 'g', -1, 64)
 	}
+}
+
+// plainInteger reads what most numbers are, a few decimal digits, without the work of the general case.
+func plainInteger(digits string) (n int64, ok bool) {
+	const longest = 18
+	for i := range len(digits) {
+		if !isDigit(digits[i]) {
+			return 0, false
+		}
+		n = 10*n + int64(digits[i]-'0')
+	}
+	return n, len(digits) <= longest && (digits[0] != '0' || len(digits) == 1)
 }
 
 func (l *Language) cutNumberSuffix(number string) (digits, suffix string) {

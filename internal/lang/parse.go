@@ -179,6 +179,11 @@ func (c Code) collection(kind Kind, depth int) Value {
 		v.Items = make([]Value, 0, c.countOuter(",")+1)
 	}
 	for item := range c.items() {
+		if item.Len() == 1 { // most are, and need none of what follows
+			v.Items = append(v.Items, c.lang.atom(item.Tokens[0]))
+			v.Literal = v.Literal && v.Items[len(v.Items)-1].Literal
+			continue
+		}
 		keyword := ""
 		if kind == Call && c.lang.keywordArguments && item.At(1).Text == "=" {
 			keyword, item = item.At(0).Text, item.From(2)

@@ -7,6 +7,9 @@ import (
 // Statements parts the code at its semicolons and at the line ends that close a
 // statement. Where blocks are indented, each line of a block is one.
 func (c Code) Statements() []Code {
+	if c.Len() > 0 && !strings.ContainsAny(c.String(), ";\n") {
+		return []Code{c}
+	}
 	var statements []Code
 	start := 0
 	end := func(at, next int) {

@@ -56,27 +56,51 @@ func read(req Request) (*suite, error) {
 		return nil, AsInvalid(err)
 	}
 	s := &suite{builder: builder, description: req.Description, cases: make([]Candidate, len(req.Examples))}
+	kept := keptWhole(req.Examples)
 	// The later stages take about as long as reading.
-	parsed, due := 0, time.Now().Add(time.Until(req.Deadline)/2)
-	for i, e := range req.Examples {
-		if !req.Deadline.IsZero() && parsed > alwaysReadBytes && !e.Pinned && time.Now().After(due) {
-			s.cases[i] = Candidate{Case: testcase.Unread(e), Index: i, id: e.ID, standing: Unscored}
-			s.isCut = true
-			continue
+	due := time.Now().Add(time.Until(req.Deadline) / 2)
+	err = inHalves(len(req.Examples), func(from, to int) error {
+		parsed := 0
+		for i := from; i < to; i++ {
+			e := &req.Examples[i]
+			if !req.Deadline.IsZero() && 2*parsed > alwaysReadBytes && !e.Pinned && time.Now().After(due) {
+				s.cases[i] = Candidate{Case: testcase.Unread(*e), Index: i, id: e.ID, standing: Unscored}
+				continue
+			}
+			c, err := builder.Case(*e)
+			if err != nil {
+				return asInvalid(placeOf(i, e.Origin), err)
+			}
+			parsed += len(c.Text)
+			if i >= kept {
+				c.Prune()
+			}
+			s.cases[i] = Candidate{Case: c, Index: i, Covers: slices.Clip(e.Covers), Pinned: e.Pinned, id: e.ID}
 		}
-		c, err := builder.Case(e)
-		if err != nil {
-			return nil, asInvalid(placeOf(i, e.Origin), err)
-		}
-		parsed += len(c.Text)
-		if parsed > maxParsedBytes {
-			c.Prune()
-		}
-		s.cases[i] = Candidate{Case: c, Index: i, Covers: slices.Clip(e.Covers), Pinned: e.Pinned, id: e.ID}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	for i := range s.cases {
+		s.isCut = s.isCut || s.cases[i].standing == Unscored
 	}
 	s.reconcile()
 	s.readFailures(req)
 	return s, nil
+}
+
+// keptWhole returns how many of the first examples are within maxParsedBytes.
+func keptWhole(examples []testcase.Example) int {
+	size := 0
+	for i := range examples {
+		e := &examples[i]
+		size += len(e.Text) + len(e.Input) + len(e.Output) + len(e.Args) + len(e.Expected)
+		if size > maxParsedBytes {
+			return i
+		}
+	}
+	return len(examples)
 }
 
 // placeOf names a case as its caller knows it.

@@ -117,7 +117,7 @@ func TestConflictsAreNamedByTheirPlace(t *testing.T) {
 	assert.Contains(t, covered(t, req).Warnings[0], "examples[0], t.py:7")
 }
 
-func TestADeadlineLeavesTheEndOfAHugePoolUnread(t *testing.T) {
+func TestADeadlineLeavesMuchOfAHugePoolUnread(t *testing.T) {
 	req := pool("def f(n):")
 	for i := range 400 {
 		req.Examples = append(req.Examples, testcase.Example{Text: fmt.Sprintf("f(%d) == [%s]", i, strings.Repeat("1,", 500))})
@@ -127,5 +127,5 @@ func TestADeadlineLeavesTheEndOfAHugePoolUnread(t *testing.T) {
 	assert.Equal(t, CutByDeadline, result.Degraded)
 	assert.Equal(t, 398, result.Selected[0])
 	assert.Greater(t, len(result.Selected), 1)
-	assert.Equal(t, []any{399, Unscored}, []any{result.Ranking[399].Index, result.Ranking[399].Status})
+	assert.Equal(t, Unscored, result.Ranking[399].Status)
 }

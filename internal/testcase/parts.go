@@ -13,8 +13,7 @@ import (
 const maxCalls = 8
 
 // takeApart gives a case its values and its keys.
-func (r *Reader) takeApart(c *Case, sides [2]lang.Code) {
-	key := make([]byte, 0, 256)
+func (r *Reader) takeApart(c *Case, sides [2]lang.Code, key []byte) {
 	key = appendSetupKey(key, c.Setup)
 	if c.Input == "" {
 		code := sides[0].Part(c.Text)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"exemplar/internal/lang"
@@ -14,11 +15,21 @@ type Reader struct {
 	lang     *lang.Language
 	function lang.Function
 	json     *lang.JSONWriter
+	buffers  *sync.Pool
+}
+
+// buffers hold what is needed only while one case is read.
+type buffers struct {
+	input, output [512]lang.Token
+	key           [2 << 10]byte
 }
 
 // NewReader returns the Reader for a function, which is the zero value where it is not known.
 func NewReader(language *lang.Language, function lang.Function) *Reader {
-	return &Reader{lang: language, function: function, json: language.NewJSONWriter(function)}
+	return &Reader{
+		lang: language, function: function, json: language.NewJSONWriter(function),
+		buffers: &sync.Pool{New: func() any { return new(buffers) }},
+	}
 }
 
 // Read reads one example. Its errors are *Error.
@@ -49,14 +60,16 @@ func (r *Reader) Read(e Example) (Case, error) {
 	var err error
 	// sides hold the tokens that were read on the way, which are not read again.
 	var sides [2]lang.Code
+	room := r.buffers.Get().(*buffers)
+	defer r.buffers.Put(room)
 	switch {
 	case e.Whole && e.Text != "":
 		c.Text, c.Whole = r.clean(e.Text), true
 		sides[0] = r.lang.Lex(c.Text)
 	case e.Input != "":
-		sides, err = r.join(&c, &e)
+		sides, err = r.join(&c, &e, room)
 	default:
-		code := r.readText(&c, r.clean(e.Text))
+		code := r.readText(&c, r.clean(e.Text), room)
 		sides = [2]lang.Code{code, code}
 	}
 	if err == nil && c.Text == "" {
@@ -65,7 +78,7 @@ func (r *Reader) Read(e Example) (Case, error) {
 	if err != nil {
 		return Case{}, err
 	}
-	r.takeApart(&c, sides)
+	r.takeApart(&c, sides, room.key[:0])
 	return c, nil
 }
 
@@ -140,16 +153,16 @@ func (r *Reader) writeJSON(e *Example) (err error) {
 }
 
 // join makes a case of an example in two parts. Statements before the input's last stay in front of it.
-func (r *Reader) join(c *Case, e *Example) (sides [2]lang.Code, err error) {
+func (r *Reader) join(c *Case, e *Example, room *buffers) (sides [2]lang.Code, err error) {
 	source := strings.TrimPrefix(r.clean(e.Input), ">>>")
-	statements := r.lang.Lex(source).Statements()
+	statements := r.lang.LexInto(room.input[:], source).Statements()
 	if len(statements) == 0 {
 		return sides, &Error{"input", "is empty"}
 	}
 	last := statements[len(statements)-1]
 	before := strings.TrimLeft(source[:last.At(0).At], " ")
 	input, _ := last.Asserted()
-	output := r.lang.Lex(r.clean(e.Output))
+	output := r.lang.LexInto(room.output[:], r.clean(e.Output))
 	switch {
 	case input.Len() == 0:
 		return sides, &Error{"input", "is empty"}
@@ -173,7 +186,7 @@ func (c *Case) setSides(claim lang.Claim) {
 
 // readText makes a case of source text, and finds its sides where it can. Only a
 // doctest and an assert statement are rewritten. It returns the tokens.
-func (r *Reader) readText(c *Case, text string) lang.Code {
+func (r *Reader) readText(c *Case, text string, room *buffers) lang.Code {
 	if strings.HasPrefix(text, ">>>") {
 		doctests := lang.ReadDoctests(text)
 		if first := doctests[0]; first.End < len(text) || first.Want != "" {
@@ -182,7 +195,7 @@ func (r *Reader) readText(c *Case, text string) lang.Code {
 		}
 		text = strings.TrimSpace(doctests[0].Source)
 	}
-	code := r.lang.Lex(text)
+	code := r.lang.LexInto(room.input[:], text)
 	condition, asserted := code.Asserted()
 	if asserted {
 		text, code = condition.String(), condition

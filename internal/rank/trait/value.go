@@ -104,6 +104,11 @@ func signOf(n float64) int { return cmp.Compare(n, 0) + 1 }
 // to seven, and in threes beyond. Below one it is minus the zeros after the point.
 func magnitudeOf(n float64) int {
 	const mostDigits = 400
+	for digits, limit := 1, 10.0; n >= 1 && digits <= 7; digits, limit = digits+1, 10*limit {
+		if n < limit {
+			return digits
+		}
+	}
 	digits := int(min(math.Floor(math.Log10(n)), mostDigits)) + 1
 	if digits > 7 {
 		return digits - (digits-7)%3
