@@ -13,6 +13,8 @@ const (
 	// tilesPerWorker sizes a pass, which is the unit of fairness: about 50 ms
 	// for the default model.
 	tilesPerWorker = 6
+	// tilesInCompany takes its place where another tenant may come and have to wait.
+	tilesInCompany = 2
 	// spareDepth is how many tokens' keys the other tenants' trees may carry between
 	// passes, while one tenant's carry as many as the model's context holds.
 	spareDepth = 2048
@@ -72,7 +74,9 @@ type job struct {
 // run takes a tree through the model.
 func (m *machine) run(ctx context.Context, t *tree, j *job) error {
 	// Openings may leave one tile part empty, so only fewer rows surely fit one pass.
-	if len(t.rows) > (len(m.tiles)-1)*lanes {
+	// Background work always runs as a long tree does, in short passes.
+	isLong := len(t.rows) > (len(m.tiles)-1)*lanes || turns.PartyOf(ctx).Background
+	if isLong {
 		place, err := m.deep.Take(ctx, t.depth)
 		if err != nil {
 			return err
@@ -91,7 +95,11 @@ func (m *machine) run(ctx context.Context, t *tree, j *job) error {
 				return err
 			}
 		}
-		p := m.plan(t, start, j.precision)
+		tiles := len(m.tiles)
+		if isLong && turn.HasCompany() {
+			tiles = tilesInCompany * len(m.workers)
+		}
+		p := m.plan(t, start, tiles, j.precision)
 		if err := m.compute(ctx, j, p, carried); err != nil {
 			return err
 		}
@@ -111,9 +119,9 @@ type pass struct {
 	tiles []*tile
 }
 
-// plan deals as many rows from start on as the tiles can hold. A tile has one
+// plan deals as many rows from start on as a number of tiles can hold. A tile has one
 // precision, so the opening of a prompt does not share one with the rest.
-func (m *machine) plan(t *tree, start int, precision kernel.Precision) *pass {
+func (m *machine) plan(t *tree, start, tiles int, precision kernel.Precision) *pass {
 	tilesFor := func(rows int) int { return (rows + lanes - 1) / lanes }
 	rows := t.rows
 	var opening, rest []int
@@ -123,7 +131,7 @@ func (m *machine) plan(t *tree, start int, precision kernel.Precision) *pass {
 		if precision == kernel.Byte && int(rows[end].depth) < firstBytePosition {
 			group = &opening
 		}
-		if len(*group)%lanes == 0 && tilesFor(len(opening))+tilesFor(len(rest)) == len(m.tiles) {
+		if len(*group)%lanes == 0 && tilesFor(len(opening))+tilesFor(len(rest)) == tiles {
 			break
 		}
 		*group = append(*group, end)

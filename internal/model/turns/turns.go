@@ -21,6 +21,8 @@ const (
 	leisure = time.Second
 	// backgroundPatience keeps steady traffic from stopping background work for good.
 	backgroundPatience = 2 * time.Second
+	// ofLate is how long a tenant counts as present after it has asked for a turn.
+	ofLate = time.Minute
 )
 
 // Party is whom work is done for. The zero value is the only tenant of a command.
@@ -76,6 +78,8 @@ type account struct {
 	held int
 	// usage is the time of its past turns, each by its part of the capacity.
 	usage time.Duration
+	// seen is when it last asked for a turn.
+	seen time.Time
 	// waiting is sorted by due.
 	waiting []*Turn
 }
@@ -108,12 +112,26 @@ func (q *Queue) Take(ctx context.Context, weight int) (*Turn, error) {
 	if q.accounts[party] == nil {
 		q.accounts[party] = &account{Party: party, usage: -headStart}
 	}
+	q.accounts[party].seen = time.Now()
 	t := &Turn{queue: q, account: q.accounts[party], weight: min(weight, q.capacity)}
 	q.mu.Unlock()
 	if err := t.Renew(ctx); err != nil {
 		return nil, err
 	}
 	return t, nil
+}
+
+// HasCompany reports whether the turn should be kept short: it is background work,
+// or another tenant has asked for one of late.
+func (t *Turn) HasCompany() bool {
+	t.queue.mu.Lock()
+	defer t.queue.mu.Unlock()
+	for _, other := range t.queue.accounts {
+		if other != t.account && !other.Background && time.Since(other.seen) < ofLate {
+			return true
+		}
+	}
+	return t.account.Background
 }
 
 // Held returns the weight of the turns that are held.

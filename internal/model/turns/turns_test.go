@@ -127,3 +127,21 @@ func TestCapacityHoldsAndEveryTurnEnds(t *testing.T) {
 		})
 	})
 }
+
+func TestATurnHasCompanyOnlyWhileAnotherTenantIsAbout(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		q := turns.New(3, nil)
+		take := func(party turns.Party) *turns.Turn {
+			turn, err := q.Take(turns.For(t.Context(), party), 1)
+			require.NoError(t, err)
+			return turn
+		}
+		assert.True(t, take(turns.Party{Background: true}).HasCompany())
+		first := take(turns.Party{Tenant: "a"})
+		assert.False(t, first.HasCompany())
+		take(turns.Party{Tenant: "b"}).Release()
+		assert.True(t, first.HasCompany())
+		time.Sleep(time.Hour)
+		assert.False(t, first.HasCompany())
+	})
+}
