@@ -15,6 +15,7 @@ import (
 
 	"exemplar/api"
 	"exemplar/internal/apijson"
+	"exemplar/internal/lang"
 	"exemplar/internal/prompt"
 	"exemplar/internal/rank"
 	"exemplar/internal/retry"
@@ -166,7 +167,7 @@ func (r *Request) checkFunction() error {
 	if err != nil {
 		return rank.AsInvalid(err)
 	}
-	name := r.given.Function[strings.LastIndexAny(r.given.Function, ".:")+1:]
+	name := lang.LastName(r.given.Function)
 	if declared := builder.Function().Name; declared != name && r.given.Source == "" {
 		return &rank.InvalidError{Field: "function", Reason: fmt.Sprintf("is %s, but the signature is that of %s", name, declared)}
 	}

@@ -43,5 +43,5 @@ func (c Code) chainStart(i int) int {
 	return i
 }
 
-// lastName drops the path before a name.
-func lastName(path string) string { return path[strings.LastIndexAny(path, ".:")+1:] }
+// LastName drops the path before a name: it is total for Cart.total or shop::total.
+func LastName(path string) string { return path[strings.LastIndexAny(path, ".:")+1:] }

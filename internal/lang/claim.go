@@ -38,7 +38,7 @@ func (c Code) Assertion(function string) (claim Claim, ok bool) {
 // Asserted returns the condition of an assert statement, without its brackets and message.
 func (c Code) Asserted() (condition Code, ok bool) {
 	c = c.trimmed()
-	if c.At(0).Text != "assert" || c.At(1).Text == "." || c.At(1).Text == "!" || !c.IsOneStatement() {
+	if c.At(0).Text != "assert" || c.At(1).Text == "." || c.At(1).Text == "!" || len(c.Statements()) > 1 {
 		return c, false
 	}
 	condition = c.From(1).unwrapped()

@@ -117,11 +117,6 @@ func (c Code) Part(src string) Code {
 	return c.lang.Lex(src)
 }
 
-// IsOneStatement reports whether Statements would give at most one.
-func (c Code) IsOneStatement() bool {
-	return !strings.ContainsAny(c.String(), ";\n") || len(c.Statements()) <= 1
-}
-
 // String returns the source from the first token to the last, so without the comments around them.
 func (c Code) String() string {
 	if len(c.Tokens) == 0 {

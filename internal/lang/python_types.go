@@ -21,7 +21,7 @@ func (l *Language) pythonType(src string) valueType {
 		parts = append(parts, l.pythonType(argument.String()))
 	}
 	padded := slices.Concat(parts, []valueType{anyValue, anyValue})
-	switch name = lastName(name); strings.ToLower(name) {
+	switch name = LastName(name); strings.ToLower(name) {
 	case "none":
 		return onlyNull
 	case "optional":

@@ -106,5 +106,5 @@ func (l *Language) generic(src string, read func(string) valueType) (string, []v
 	for _, argument := range l.Lex(arguments).Items() {
 		parts = append(parts, read(argument.String()))
 	}
-	return lastName(name), parts
+	return LastName(name), parts
 }

@@ -72,7 +72,7 @@ func New(spec Spec) (*Builder, error) {
 
 	b := &Builder{spec: spec, lang: language, function: sig.Function, table: spec.Layout == Table}
 	if b.function.Name == "" && spec.Function != "" {
-		b.function = lang.Unknown(spec.Function[strings.LastIndexAny(spec.Function, ".:")+1:])
+		b.function = lang.Unknown(lang.LastName(spec.Function))
 	}
 	b.reader = testcase.NewReader(language, b.function)
 	description := unixLines(strings.TrimSpace(spec.Description))

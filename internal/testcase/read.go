@@ -201,7 +201,7 @@ func (r *Reader) readText(c *Case, text string, room *buffers) lang.Code {
 		text, code = condition.String(), condition
 	}
 	c.Text = text
-	if !asserted && !code.IsOneStatement() {
+	if !asserted && len(code.Statements()) > 1 {
 		c.Whole = true
 		return code
 	}

@@ -78,7 +78,7 @@ func (t *target) isCalledIn(source string) bool {
 // isNamedBy reports whether a cell holds the function's name, in any style and with any path.
 func (t *target) isNamedBy(text string) bool {
 	text = strings.TrimSuffix(strings.TrimSpace(text), "()")
-	return t.Name != "" && normal(text[strings.LastIndexAny(text, ".:")+1:]) == normal(t.Name)
+	return t.Name != "" && normal(lang.LastName(text)) == normal(t.Name)
 }
 
 // argument is one value of a call. It is positional if it has no name.
