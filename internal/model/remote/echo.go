@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -13,42 +14,25 @@ const useAnother = "use vLLM, llama.cpp's server or another with echo logprobs"
 // echoScorer reads the logprobs that a server echoes for its prompts.
 type echoScorer struct {
 	*server
-	model string
-	// alternatives is how many other tokens to ask for beside each. None halves
-	// the reply, but servers other than vLLM take that to mean no logprobs.
-	alternatives int
+	listing
 }
 
-func newEchoScorer(s *server, listed listing) *echoScorer {
-	e := &echoScorer{server: s, model: listed.ID}
-	if listed.kind() != vLLM {
-		e.alternatives = 1
-	}
-	return e
-}
-
-func (e *echoScorer) logprobs(ctx context.Context, seqs []model.Sequence) ([][]float32, error) {
-	out := make([][]float32, len(seqs))
-	tokens := lengths(seqs, func(seq model.Sequence) int { return len(seq.Tokens) })
-	err := e.gate.run(ctx, tokens, maxBatch, func(ctx context.Context, batch span) error {
+func (e *echoScorer) score(ctx context.Context, g *gate, seqs []model.Sequence) ([][]float32, error) {
+	tokens := func(seq model.Sequence) int { return len(seq.Tokens) }
+	return inTurns(ctx, g, seqs, tokens, maxBatch, func(ctx context.Context, batch []model.Sequence) (out [][]float32, _ error) {
 		var prompts []any
-		for _, seq := range seqs[batch.from:batch.to] {
+		for _, seq := range batch {
 			prompts = append(prompts, seq.Tokens)
 		}
 		echoes, err := e.echo(ctx, prompts...)
-		if err != nil {
-			return err
-		}
-		for i, seq := range seqs[batch.from:batch.to] {
-			got := echoes[i].logprobs
-			if len(got) != len(seq.Tokens) {
-				return e.nonsense("it returned %d prompt logprobs for %d tokens; %s", len(got), len(seq.Tokens), useAnother)
+		for i, got := range echoes {
+			if len(got.logprobs) != tokens(batch[i]) {
+				return nil, e.nonsense("it returned %d prompt logprobs for %d tokens; %s", len(got.logprobs), tokens(batch[i]), useAnother)
 			}
-			out[batch.from+i] = slices.Clone(got[seq.From:])
+			out = append(out, slices.Clone(got.logprobs[batch[i].From:]))
 		}
-		return nil
+		return out, err
 	})
-	return out, err
 }
 
 // echoed is a prompt as the server read it. Its first logprob means nothing.
@@ -67,8 +51,9 @@ func (e *echoScorer) echo(ctx context.Context, prompts ...any) ([]echoed, error)
 		}
 	}
 	var reply struct{ Choices []choice }
-	request := map[string]any{
-		"model": e.model, "prompt": prompts, "echo": true, "logprobs": e.alternatives, "max_tokens": 1, "temperature": 0,
+	request := map[string]any{"model": e.ID, "prompt": prompts, "echo": true, "logprobs": 1, "max_tokens": 1, "temperature": 0}
+	if e.kind() == vLLM {
+		request["logprobs"] = 0 // no alternatives, which halves the reply; others would send no logprobs
 	}
 	if err := e.Post(ctx, openai.CompletionsPath, request, &reply); err != nil {
 		return nil, err
@@ -101,30 +86,25 @@ func (e *echoScorer) echo(ctx context.Context, prompts ...any) ([]echoed, error)
 
 // connectEcho sets up a server that has no /tokenize, or hides it. That takes a
 // local tokenizer, whose ids the server must read as it does the text.
-func connectEcho(ctx context.Context, s *server, listed listing, local *localTokenizer, noTokenize error) (dialect, error) {
+func (s *Source) connectEcho(ctx context.Context, ses *session, noTokenize error) error {
 	const sample = "f(1234567, -0.25) == [10, 200]  indented\n\n\tx  = 'it''s' Crème brûlée, 漢字 と 🚀"
-	e := newEchoScorer(s, listed)
-	want, err := e.echo(ctx, sample)
-	if err != nil {
-		return nil, err
-	}
-	if local != nil {
-		// Ids of another vocabulary could harm the server, so the count comes first.
-		if ids := slices.Concat(local.bos, local.Encode(sample)); len(ids) == len(want[0].tokens) {
-			got, err := e.echo(ctx, ids)
-			if err != nil {
-				return nil, err
-			}
-			if slices.Equal(got[0].tokens, want[0].tokens) {
-				return echoDialect{e, local}, nil
-			}
-		}
-	}
-	return nil, openai.Errorf(openai.Rejected,
+	unknown := openai.Errorf(openai.Rejected,
 		"the model's tokens are not known; set --tokenizer to the repo or folder of its own tokenizer, or serve /tokenize (%v)", noTokenize)
-}
-
-type echoDialect struct {
-	*echoScorer
-	*localTokenizer
+	e := &echoScorer{s.scorer.server, ses.listing}
+	want, err := e.echo(ctx, sample)
+	if err != nil || s.local == nil {
+		return cmp.Or[error](err, unknown)
+	}
+	// Ids of another vocabulary could harm the server, so the count comes first.
+	ids := slices.Concat(s.localBOS, s.local.Encode(sample))
+	if len(ids) != len(want[0].tokens) {
+		return unknown
+	}
+	got, err := e.echo(ctx, ids)
+	if err != nil || !slices.Equal(got[0].tokens, want[0].tokens) {
+		return cmp.Or[error](err, unknown)
+	}
+	ses.bos = s.localBOS
+	ses.useLocal(s.local)
+	return nil
 }

@@ -17,71 +17,50 @@ const lackingProbeEvery = time.Minute
 // embedding is what is known of the server that embeds.
 type embedding struct {
 	listing
-	// width is zero where there are no embeddings, and lack then says why.
-	width int
-	lack  error
-
-	context int
-	sketch  []float32
+	width, context int
+	sketch         []float32
 	// name is the model.Info.Embedding.
 	name string
 }
 
-func (s *Source) embedsApart() bool { return s.embedder.Root() != s.scorer.Root() }
+func (s *Source) embedsApart() bool { return s.embedder.gate != s.scorer.gate }
 
 // EmbeddingFault says why a server that should give embeddings does not now, or
 // is nil. Few requests need them, so that never makes the source unready.
 func (s *Source) EmbeddingFault() error {
-	e := s.embedding.Load()
-	if e == nil || e.width == 0 && !s.embedsApart() {
+	if s.embedder.found() == nil && !s.embedsApart() {
 		return nil
 	}
-	return s.embedder.health.refusal()
+	return s.embedder.down()
 }
 
-// watchEmbeddings probes for embeddings until ctx ends. An outage leaves their
-// name as it was.
-func (s *Source) watchEmbeddings(ctx context.Context) {
-	for pause := time.Duration(0); pause == 0 || s.embedder.pause(ctx, pause); {
-		pause = probeEvery
-		found, ok := examine(ctx, s, s.embedder, s.probeEmbedding, func(cause error) {
-			if old := s.embedding.Load(); old == nil || old.width == 0 {
-				s.embedding.Store(&embedding{lack: cause})
-			}
-			if s.embedder.health.set(cause) && s.EmbeddingFault() != nil {
-				s.opts.Logger.Warn("the embedding server is not ready", "reason", cause.Error())
-			}
-			if unsupported(cause) && s.EmbeddingFault() == nil {
-				pause = lackingProbeEvery
-			}
-			s.announce()
-		})
-		if ok {
-			s.embedder.health.set(nil)
-			s.embedding.Store(found)
-			s.announce()
-		}
+func (s *Source) reactToEmbedder(before, now *verdict[embedding]) time.Duration {
+	fault := s.EmbeddingFault()
+	if fault != nil && now.cause.Error() != fmt.Sprint(before.cause) {
+		s.opts.Logger.Warn("the embedding server is not ready", "reason", now.cause.Error())
 	}
+	if fault == nil && unsupported(now.cause) {
+		return lackingProbeEvery
+	}
+	return probeEvery
 }
 
-func (s *Source) probeEmbedding(ctx context.Context) (*embedding, error) {
-	ses := s.session.Load()
+func (s *Source) probeEmbedder(ctx context.Context, last *embedding) (_ *embedding, err error) {
+	ses := s.scorer.found()
 	e := &embedding{listing: ses.listing, context: ses.context}
 	if s.embedsApart() {
 		// It is sent the scorer's token ids, so it must hold the same model.
-		var err error
 		if e.listing, err = s.embedder.list(ctx, ses.ID); err != nil {
 			return nil, err
 		}
 		e.context = cmp.Or(e.statedContext(), ses.context+1) - 1
 	}
-	var last []float32
-	if old := s.embedding.Load(); old != nil && old.ID == e.ID {
-		last = old.sketch
+	if last != nil && last.ID == e.ID {
+		e.sketch = last.sketch
 	}
 
 	name := fmt.Sprintf("%s on %s, last layer", e.ID, e.kind())
-	sketch, err := s.recognize(name, last, model.SketchTolerance, func() ([]float32, error) {
+	e.sketch, err = s.recognize(name, e.sketch, model.SketchTolerance, func() ([]float32, error) {
 		start := time.Now()
 		vectors, err := s.embedder.embed(ctx, e, [][]model.Token{ses.probeTokens})
 		if err != nil {
@@ -93,7 +72,7 @@ func (s *Source) probeEmbedding(ctx context.Context) (*embedding, error) {
 		e.width = len(vectors[0])
 		return model.Sketch(vectors[0]), nil
 	})
-	e.sketch, e.name = sketch, model.EmbeddingName(name, sketch)
+	e.name = model.EmbeddingName(name, e.sketch)
 	return e, err
 }
 
@@ -103,20 +82,16 @@ func (s *Source) Embed(ctx context.Context, seqs [][]model.Token) ([][]float32, 
 	if _, err := s.proved(ctx); err != nil {
 		return nil, err
 	}
-	e := s.embedding.Load()
-	if e.width == 0 {
+	v := s.embedder.latest.Load()
+	if v.found == nil {
 		return nil, fmt.Errorf("%w: there are no embeddings (%w); start llama-server with --embeddings --pooling last, "+
-			"or set --embedding-url to a vLLM started with --runner pooling --convert embed", model.ErrUpstream, e.lack)
+			"or set --embedding-url to a vLLM started with --runner pooling --convert embed", model.ErrUpstream, v.cause)
 	}
-	return guard(ctx, s.embedder.health, seqs, func(ctx context.Context, seqs [][]model.Token) ([][]float32, error) {
-		out := make([][]float32, len(seqs))
-		tokens := lengths(seqs, func(seq []model.Token) int { return len(seq) })
-		err := s.embedder.gate.run(ctx, tokens, maxBatch, func(ctx context.Context, batch span) error {
-			vectors, err := s.embedder.embed(ctx, e, seqs[batch.from:batch.to])
-			copy(out[batch.from:], vectors)
-			return err
+	return guard(ctx, s.embedder, seqs, func(ctx context.Context, seqs [][]model.Token) ([][]float32, error) {
+		tokens := func(seq []model.Token) int { return len(seq) }
+		return inTurns(ctx, s.embedder.gate, seqs, tokens, maxBatch, func(ctx context.Context, batch [][]model.Token) ([][]float32, error) {
+			return s.embedder.embed(ctx, v.found, batch)
 		})
-		return out, err
 	})
 }
 

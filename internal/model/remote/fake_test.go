@@ -112,6 +112,7 @@ func (f *fake) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var req struct {
 		Prompt json.RawMessage
 		Input  [][]model.Token
+		Tokens []byte
 	}
 	_ = json.Unmarshal(body, &req)
 	reply := func(key string, items []object) {
@@ -140,6 +141,8 @@ func (f *fake) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			ids, names, text = append(ids, id), append(names, name), text[size:]
 		}
 		_ = json.NewEncoder(w).Encode(object{"tokens": ids, "token_strs": names})
+	case "/detokenize":
+		_ = json.NewEncoder(w).Encode(object{"prompt": string(req.Tokens)})
 	case "/v1/completions":
 		for i, prompt := range prompts(body) {
 			values := []any{nil}

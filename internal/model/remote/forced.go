@@ -25,84 +25,52 @@ func forcible(piece string) bool {
 // and a long description would otherwise outlast the time-out.
 const maxForced = 128
 
-// step scores tokens[from:to] of one sequence with one request.
-type step struct {
-	seq, from, to int
-	forced        bool
+// job is the sequence at an index of a call. Its first logprobs, up to position
+// own, are those of the job before it.
+type job struct {
+	model.Sequence
+	index, own int
 }
 
-// overlap copies the logprobs before position upTo from an earlier sequence.
-type overlap struct{ seq, earlier, upTo int }
-
-// plan covers every sequence with steps and overlaps, so that a prefix which
-// several share is scored once. Overlaps must be copied in order.
-func plan(seqs []model.Sequence, forcible func(model.Token) bool) (steps []step, overlaps []overlap) {
-	order := make([]int, len(seqs))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(a, b int) int {
-		return cmp.Or(slices.Compare(seqs[a].Tokens, seqs[b].Tokens), seqs[a].From-seqs[b].From)
-	})
-	for rank, i := range order {
-		tokens, at := seqs[i].Tokens, seqs[i].From
-		if rank > 0 && seqs[order[rank-1]].From <= at && seqs[order[rank-1]].Skip == nil {
-			earlier := order[rank-1]
-			if shared := model.SharedPrefix(tokens, seqs[earlier].Tokens); shared > at {
-				overlaps, at = append(overlaps, overlap{i, earlier, shared}), shared
-			}
-		}
-		for at < len(tokens) {
-			if seqs[i].Skips(at) {
-				at++
-				continue
-			}
-			s := step{seq: i, from: at, to: at + 1, forced: forcible(tokens[at])}
-			for s.forced && s.to < min(len(tokens), at+maxForced) && forcible(tokens[s.to]) && !seqs[i].Skips(s.to) {
-				s.to++
-			}
-			steps, at = append(steps, s), s.to
-		}
-	}
-	return steps, overlaps
-}
-
-func (d *llamaDialect) logprobs(ctx context.Context, seqs []model.Sequence) ([][]float32, error) {
-	out := make([][]float32, len(seqs))
+// plan sorts sequences so that a prefix which several share is scored once.
+func plan(seqs []model.Sequence) []job {
+	jobs := make([]job, len(seqs))
 	for i, seq := range seqs {
-		out[i] = make([]float32, len(seq.Tokens)-seq.From)
+		jobs[i] = job{Sequence: seq, index: i, own: seq.From}
+	}
+	slices.SortStableFunc(jobs, func(a, b job) int { return cmp.Or(slices.Compare(a.Tokens, b.Tokens), a.From-b.From) })
+	for i := 1; i < len(jobs); i++ {
+		if before, j := jobs[i-1], &jobs[i]; before.From <= j.From && before.Skip == nil {
+			j.own = max(j.own, model.SharedPrefix(j.Tokens, before.Tokens))
+		}
+	}
+	return jobs
+}
+
+func (d *llamaDialect) score(ctx context.Context, g *gate, seqs []model.Sequence) ([][]float32, error) {
+	for _, seq := range seqs { // now, or jobs side by side would ask for the same pieces
 		if _, err := d.spell(ctx, seq.Tokens); err != nil {
 			return nil, err
 		}
 	}
-	steps, overlaps := plan(seqs, func(id model.Token) bool {
-		piece, _ := d.pieces.get(id)
-		return forcible(piece)
-	})
-
-	// The steps of a sequence go one after another, so that each finds its prefix
-	// in the slot that the last one used. Together they weigh the tokens that the
-	// slot reads, and at least a slot's part of the gate, so that none waits inside
-	// the server, where small pools could not pass large ones.
-	var bySequence [][]step
-	for i, s := range steps {
-		if i == 0 || s.seq != steps[i-1].seq {
-			bySequence = append(bySequence, nil)
-		}
-		last := len(bySequence) - 1
-		bySequence[last] = append(bySequence[last], s)
-	}
-	weights := lengths(bySequence, func(steps []step) int { return max(steps[len(steps)-1].to, d.gate.limit/d.slots) })
-	err := d.gate.run(ctx, weights, 1, func(ctx context.Context, one span) error {
-		seq := bySequence[one.from][0].seq
-		return d.take(ctx, bySequence[one.from], seqs[seq], out[seq])
+	// A job weighs at least a slot's part of the gate, so that none waits inside the
+	// server, where small pools could not pass large ones.
+	weigh := func(j job) int { return max(len(j.Tokens), d.gate.limit/d.slots) }
+	jobs := plan(seqs)
+	values, err := inTurns(ctx, g, jobs, weigh, 1, func(ctx context.Context, one []job) ([][]float32, error) {
+		logprobs, err := d.force(ctx, g, one[0])
+		return [][]float32{logprobs}, err
 	})
 	if err != nil {
 		return nil, err
 	}
-	for _, o := range overlaps {
-		from, earlierFrom := seqs[o.seq].From, seqs[o.earlier].From
-		copy(out[o.seq], out[o.earlier][from-earlierFrom:o.upTo-earlierFrom])
+	out := make([][]float32, len(seqs))
+	for i, j := range jobs {
+		if j.own > j.From {
+			skipped := jobs[i-1].From
+			copy(values[i], values[i-1][j.From-skipped:j.own-skipped])
+		}
+		out[j.index] = values[i]
 	}
 	return out, nil
 }
@@ -110,27 +78,46 @@ func (d *llamaDialect) logprobs(ctx context.Context, seqs []model.Sequence) ([][
 // maxCertain is the most tokens of a sequence that may all have a logprob of zero.
 const maxCertain = 3
 
-// take fills in the steps' parts of a sequence's logprobs.
-func (d *llamaDialect) take(ctx context.Context, steps []step, seq model.Sequence, logprobs []float32) error {
-	scored := 0
-	for _, s := range steps {
-		got, err := d.step(ctx, s, seq.Tokens)
-		if err != nil {
-			return err
+// force scores a job's own tokens. Its requests go one after another, so that each
+// finds its prefix in the slot that the last one used.
+func (d *llamaDialect) force(ctx context.Context, g *gate, j job) ([]float32, error) {
+	pieces, err := d.spell(ctx, j.Tokens)
+	if err != nil {
+		return nil, err
+	}
+	logprobs, scored := make([]float32, len(j.Tokens)-j.From), 0
+	for at := j.own; at < len(j.Tokens); {
+		if j.Skips(at) {
+			at++
+			continue
 		}
-		for i, g := range got {
-			if logprobs[s.from-seq.From+i], err = d.logprob(g.Logprob); err != nil {
-				return err
+		end := at
+		for end < min(len(j.Tokens), at+maxForced) && forcible(pieces[end]) && !j.Skips(end) {
+			end++
+		}
+		var got []generated
+		if end > at {
+			got, err = d.generate(ctx, j.Tokens[:at], j.Tokens[at:end], 1)
+		} else {
+			got, err = d.lookUp(ctx, j.Tokens[:at], j.Tokens[at])
+		}
+		if err != nil {
+			return nil, err
+		}
+		for _, token := range got {
+			if logprobs[at-j.From], err = d.logprob(token.Logprob); err != nil {
+				return nil, err
 			}
+			at++
 		}
 		scored += len(got)
-		d.gate.progress(ctx)
+		g.progress()
 	}
 	if scored > maxCertain && slices.Min(logprobs) == 0 {
-		return d.madeUp()
+		return nil, d.madeUp()
 	}
 	d.metrics.tokens.WithLabelValues(opLogprobs).Add(float64(scored))
-	return nil
+	return logprobs, nil
 }
 
 func (d *llamaDialect) madeUp() error {
@@ -144,19 +131,15 @@ type generated struct {
 	Top     []generated `json:"top_logprobs"`
 }
 
-// step returns the step's tokens with their logprobs. It finds one that cannot be
-// forced among ever more of the likeliest alternatives to a harmless one.
-func (d *llamaDialect) step(ctx context.Context, s step, tokens []model.Token) ([]generated, error) {
-	prefix, wanted := tokens[:s.from], tokens[s.from:s.to]
-	if s.forced {
-		return d.generate(ctx, prefix, wanted, 1)
-	}
+// lookUp finds a token that cannot be forced among ever more of the likeliest
+// alternatives to a harmless one.
+func (d *llamaDialect) lookUp(ctx context.Context, prefix []model.Token, wanted model.Token) ([]generated, error) {
 	for _, top := range []int{100, 2000, d.vocabulary()} {
 		got, err := d.generate(ctx, prefix, []model.Token{d.harmless}, min(top, d.vocabulary()))
 		if err != nil {
 			return nil, err
 		}
-		if i := slices.IndexFunc(got[0].Top, func(g generated) bool { return g.ID == wanted[0] }); i >= 0 {
+		if i := slices.IndexFunc(got[0].Top, func(g generated) bool { return g.ID == wanted }); i >= 0 {
 			return got[0].Top[i : i+1], nil
 		}
 	}

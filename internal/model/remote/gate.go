@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -81,10 +82,10 @@ func (g *gate) idle() time.Duration {
 }
 
 // progress notes that the server has finished a part of a turn's work.
-func (g *gate) progress(ctx context.Context) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if ctx.Value(withoutTurnsKey{}) == nil {
+func (g *gate) progress() {
+	if g != nil {
+		g.mu.Lock()
+		defer g.mu.Unlock()
 		g.finished = time.Now()
 	}
 }
@@ -111,74 +112,53 @@ func (g *gate) timeWork(tokensInFlight int, took time.Duration) {
 	g.perToken += (perToken - g.perToken) / 4
 }
 
-type withoutTurnsKey struct{}
-
-// withoutTurns marks a probe. That is one item, and must not wait behind the
-// work that it is there to watch.
-func withoutTurns(ctx context.Context) context.Context {
-	return context.WithValue(ctx, withoutTurnsKey{}, true)
+// cut returns the length and the weight of the first batch of items: up to a
+// weight and a count. An item that is heavier stands alone.
+func cut[T any](items []T, weigh func(T) int, maxWeight, maxItems int) (n, weight int) {
+	n, weight = 1, weigh(items[0])
+	for n < min(len(items), maxItems) && weight+weigh(items[n]) <= maxWeight {
+		weight += weigh(items[n])
+		n++
+	}
+	return n, weight
 }
 
-// span is the items [from, to) of a call, sent as one request.
-type span struct{ from, to, weight int }
-
-// nextSpan takes items in order, from the given one on, up to a weight and a
-// count. An item that is heavier stands alone.
-func nextSpan(weights []int, from, maxWeight, maxItems int) span {
-	s := span{from: from, to: from + 1, weight: weights[from]}
-	for s.to < min(len(weights), from+maxItems) && s.weight+weights[s.to] <= maxWeight {
-		s.weight += weights[s.to]
-		s.to++
+// inTurns sends items in batches as turns come, and stops at the first failure.
+// It waits for one turn at a time, so that a small call waits for one batch of a
+// large one and not for all. A probe, which must not wait behind the work that it
+// is there to watch, gives a nil gate.
+func inTurns[T any](ctx context.Context, g *gate, items []T, tokens func(T) int, maxItems int,
+	send func(context.Context, []T) ([][]float32, error),
+) ([][]float32, error) {
+	if g == nil {
+		return send(ctx, items)
 	}
-	return s
-}
-
-// run sends items in batches of at most maxItems as turns come, and stops at the
-// first failure. It waits for one turn at a time, so that a small call waits for
-// one batch of a large one and not for all.
-func (g *gate) run(ctx context.Context, tokens []int, maxItems int, send func(context.Context, span) error) error {
-	if ctx.Value(withoutTurnsKey{}) != nil {
-		return send(ctx, span{to: 1})
-	}
+	out := make([][]float32, len(items))
 	group, groupCtx := errgroup.WithContext(ctx)
-	for from := 0; from < len(tokens); {
+	for next := 0; next < len(items); {
 		// With two batches in flight, the server has the next in hand when one ends.
-		batch := nextSpan(tokens, from, min(g.share(turns.PartyOf(ctx))/2, g.limit/4), maxItems)
-		from = batch.to
+		from := next
+		n, weight := cut(items[from:], tokens, min(g.share(turns.PartyOf(ctx))/2, g.limit/4), maxItems)
+		next += n
 		queued := time.Now()
-		turn, err := g.queue.Take(groupCtx, batch.weight)
+		turn, err := g.queue.Take(groupCtx, weight)
 		if err != nil {
 			break
 		}
 		g.metrics.queueWait.Observe(time.Since(queued).Seconds())
 		group.Go(func() error {
 			defer turn.Release()
-			return g.measure(groupCtx, batch, send)
+			held := float64(min(weight, g.limit))
+			g.metrics.inFlight.Add(held)
+			defer g.metrics.inFlight.Sub(held)
+			start, inFlight := time.Now(), g.queue.Held()
+			values, err := send(groupCtx, items[from:from+n])
+			if err == nil {
+				g.timeWork(max(inFlight, weight, 1), time.Since(start))
+				copy(out[from:], values)
+			}
+			return err
 		})
 	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	return ctx.Err()
-}
-
-func (g *gate) measure(ctx context.Context, batch span, send func(context.Context, span) error) error {
-	weight := float64(min(batch.weight, g.limit))
-	g.metrics.inFlight.Add(weight)
-	defer g.metrics.inFlight.Sub(weight)
-	start, inFlight := time.Now(), g.queue.Held()
-	err := send(ctx, batch)
-	if err == nil {
-		g.timeWork(max(inFlight, batch.weight, 1), time.Since(start))
-	}
-	return err
-}
-
-// lengths returns the length of each item.
-func lengths[T any](items []T, length func(T) int) []int {
-	out := make([]int, len(items))
-	for i, item := range items {
-		out[i] = length(item)
-	}
-	return out
+	return out, cmp.Or(group.Wait(), ctx.Err())
 }

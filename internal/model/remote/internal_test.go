@@ -1,10 +1,18 @@
 package remote
 
 import (
+	"encoding/json"
 	"fmt"
+	"hash/crc32"
+	"net/http"
+	"net/http/httptest"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -13,59 +21,85 @@ import (
 	"exemplar/internal/model"
 )
 
-func TestPlanCoversEveryPositionAndForcesOnlyWhatItMay(t *testing.T) {
-	const unforcible = 0
+// forcing is a llama.cpp whose logprobs depend on every token so far, and which
+// cannot be made to generate token 0. It notes how many tokens each request forces.
+func forcing(t *testing.T, forced *[]int) *llamaDialect {
+	var mu sync.Mutex
+	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var req struct {
+			Prompt  []model.Token
+			Grammar string
+		}
+		assert.NoError(t, json.NewDecoder(r.Body).Decode(&req))
+		var content []generated
+		for _, digits := range regexp.MustCompile(`\d+`).FindAllString(req.Grammar, -1) {
+			id, _ := strconv.Atoi(digits)
+			assert.NotZero(t, id)
+			top := []generated{{Logprob: new(logprobOf(append(req.Prompt, 0)))}}
+			req.Prompt = append(req.Prompt, model.Token(id))
+			content = append(content, generated{model.Token(id), new(logprobOf(req.Prompt)), top})
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		*forced = append(*forced, len(content))
+		_ = json.NewEncoder(w).Encode(map[string]any{"choices": []any{map[string]any{"logprobs": map[string]any{"content": content}}}})
+	}))
+	t.Cleanup(front.Close)
+	s, err := newServer("", front.URL, Options{Timeout: time.Minute, MaxTokensInFlight: 4096}, newMetrics(nil))
+	require.NoError(t, err)
+	t.Cleanup(s.Close)
+	d := &llamaDialect{server: s, slots: 4, harmless: 1}
+	d.pieces.set(0, "\xe6")
+	for id := range model.Token(12) {
+		d.pieces.set(id+1, "x")
+	}
+	return d
+}
+
+func logprobOf(tokens []model.Token) float32 {
+	return -1 - float32(crc32.ChecksumIEEE(fmt.Append(nil, tokens))%10000)/100
+}
+
+func TestForcingScoresEveryPositionAndForcesOnlyWhatItMay(t *testing.T) {
+	d := forcing(t, new([]int))
 	rapid.Check(t, func(t *rapid.T) {
 		seqs := rapid.SliceOf(rapid.Custom(func(t *rapid.T) model.Sequence {
 			tokens := rapid.SliceOfN(rapid.Int32Range(0, 2), 1, 8).Draw(t, "tokens")
 			skip := rapid.OneOf(rapid.Just[[]bool](nil), rapid.SliceOfN(rapid.Bool(), len(tokens), len(tokens))).Draw(t, "skip")
 			return model.Sequence{Tokens: tokens, From: rapid.IntRange(1, len(tokens)).Draw(t, "from"), Skip: skip}
 		})).Draw(t, "seqs")
-		steps, overlaps := plan(seqs, func(id model.Token) bool { return id != unforcible })
-
-		// A position's value is the prefix that it was scored on.
-		type place struct{ seq, at int }
-		values := map[place]string{}
-		for _, s := range steps {
-			tokens := seqs[s.seq].Tokens
-			require.GreaterOrEqual(t, s.from, seqs[s.seq].From)
-			require.True(t, s.forced && !slices.Contains(tokens[s.from:s.to], unforcible) || !s.forced && s.to == s.from+1)
-			for at := s.from; at < s.to; at++ {
-				require.False(t, seqs[s.seq].Skips(at))
-				values[place{s.seq, at}] = fmt.Sprint(tokens[:at+1])
-			}
-		}
-		for _, l := range overlaps {
-			for at := seqs[l.seq].From; at < l.upTo; at++ {
-				values[place{l.seq, at}] = values[place{l.earlier, at}]
-			}
-		}
+		got, err := d.score(t.Context(), d.gate, seqs)
+		require.NoError(t, err)
 		for i, seq := range seqs {
 			for at := seq.From; at < len(seq.Tokens); at++ {
 				if !seq.Skips(at) {
-					require.Equal(t, fmt.Sprint(seq.Tokens[:at+1]), values[place{i, at}])
+					require.InDelta(t, logprobOf(seq.Tokens[:at+1]), got[i][at-seq.From], 1e-4)
 				}
 			}
 		}
 	})
 }
 
-func TestPlanScoresASharedPrefixOnce(t *testing.T) {
+func TestForcingScoresASharedPrefixOnce(t *testing.T) {
 	var seqs []model.Sequence
 	for branch := range model.Token(10) {
-		seqs = append(seqs, model.Sequence{Tokens: append(slices.Repeat([]model.Token{1}, 51), branch, 2), From: 1})
+		seqs = append(seqs, model.Sequence{Tokens: append(slices.Repeat([]model.Token{1}, 51), branch+1, 2), From: 1})
 	}
-	steps, _ := plan(seqs, func(model.Token) bool { return true })
-	scored := 0
-	for _, s := range steps {
-		scored += s.to - s.from
-	}
-	assert.Equal(t, 50+10*2, scored)
+	var forced []int
+	d := forcing(t, &forced)
+	_, err := d.score(t.Context(), d.gate, seqs)
+	require.NoError(t, err)
+	assert.ElementsMatch(t, append(slices.Repeat([]int{2}, 9), 52), forced)
 }
 
-func TestPlanCutsALongRunIntoShortRequests(t *testing.T) {
-	steps, _ := plan([]model.Sequence{{Tokens: make([]model.Token, 2*maxForced+2), From: 1}}, func(model.Token) bool { return true })
-	assert.Equal(t, []step{{0, 1, maxForced + 1, true}, {0, maxForced + 1, 2*maxForced + 1, true}, {0, 2*maxForced + 1, 2*maxForced + 2, true}}, steps)
+func TestForcingCutsALongRunIntoShortRequestsAndLeavesOutWhatIsSkipped(t *testing.T) {
+	var forced []int
+	d := forcing(t, &forced)
+	seq := model.Sequence{Tokens: slices.Repeat([]model.Token{1}, 2*maxForced+3), From: 1, Skip: make([]bool, 2*maxForced+3)}
+	seq.Skip[len(seq.Skip)-1] = true
+	_, err := d.score(t.Context(), d.gate, []model.Sequence{seq})
+	require.NoError(t, err)
+	assert.Equal(t, []int{maxForced, maxForced, 1}, forced)
 }
 
 func TestWhatMayStandInAGrammar(t *testing.T) {

@@ -28,46 +28,36 @@ type llamaDialect struct {
 	// slots is how many requests it works on at once.
 	slots  int
 	pieces pieces
-	bos    []model.Token
 	// harmless is a token that a grammar can always hold.
 	harmless model.Token
 }
 
-// connectLlamaCpp also returns the context length, or zero if none is stated.
-func connectLlamaCpp(ctx context.Context, s *server, listed listing) (dialect, int, error) {
+func (ses *session) connectLlamaCpp(ctx context.Context, s *server) error {
 	var props struct {
 		Slots    int `json:"total_slots"`
 		Settings struct {
 			Context int `json:"n_ctx"`
 		} `json:"default_generation_settings"`
 	}
-	err := s.Get(ctx, "/props?model="+url.QueryEscape(listed.ID), &props)
+	err := s.Get(ctx, "/props?model="+url.QueryEscape(ses.ID), &props)
 	if err != nil && !unsupported(err) {
-		return nil, 0, err
+		return err
 	}
-	d := &llamaDialect{server: s, listing: listed, slots: cmp.Or(max(props.Slots, 0), assumedSlots)}
+	d := &llamaDialect{server: s, listing: ses.listing, slots: cmp.Or(max(props.Slots, 0), assumedSlots)}
 	// Slots decode side by side, so a few cost another tenant little.
 	s.gate.setLeastShare(s.gate.limit / 4)
 
-	bare, err := d.ids(ctx, []any{"a"}, false)
+	bos, bare, err := s.learnBOS(&d.pieces, func(addSpecial bool) ([]model.Token, error) { return d.ids(ctx, []any{"a"}, addSpecial) })
 	if unsupported(err) {
 		err = openai.Errorf(openai.Rejected, "%v; llama.cpp cannot score without that route, so let any gateway pass it", err)
 	}
 	if err != nil {
-		return nil, 0, err
-	}
-	full, err := d.ids(ctx, []any{"a"}, true)
-	if err != nil {
-		return nil, 0, err
-	}
-	if d.bos, err = d.leading(full, bare); err != nil {
-		return nil, 0, err
-	}
-	for _, id := range d.bos {
-		d.pieces.set(id, "")
+		return err
 	}
 	d.harmless = bare[len(bare)-1]
-	return d, cmp.Or(listed.statedContext(), props.Settings.Context), nil
+	ses.tokenize, ses.spell, ses.score, ses.bos = d.tokenize, d.spell, d.score, bos
+	ses.context = cmp.Or(ses.context, props.Settings.Context)
+	return nil
 }
 
 // ids tokenizes content, which holds texts and token ids.
@@ -79,17 +69,13 @@ func (d *llamaDialect) ids(ctx context.Context, content []any, addSpecial bool) 
 }
 
 func (d *llamaDialect) tokenize(ctx context.Context, texts []string) ([][]model.Token, error) {
-	out, err := d.tokenizeJoined(ctx, texts, maxBatch, noToken, func(ctx context.Context, texts []string) ([]model.Token, error) {
+	return d.tokenizeJoined(ctx, texts, maxBatch, noToken, func(ctx context.Context, texts []string) ([]model.Token, error) {
 		var content []any
 		for _, text := range texts {
 			content = append(content, noToken, text)
 		}
 		return d.ids(ctx, content[1:], false)
 	})
-	for i := range out {
-		out[i] = slices.Concat(d.bos, out[i])
-	}
-	return out, err
 }
 
 // spell makes at most one request.

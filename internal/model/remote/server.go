@@ -7,14 +7,14 @@ import (
 	"exemplar/internal/model/openai"
 )
 
-// server is one model server: the way to it, the turns at it and its health.
+// server is one model server: the way to it and the turns at it.
 type server struct {
 	*openai.Client
 	// flag is the option that names the server, for messages.
-	flag    string
-	gate    *gate
-	health  *health
-	metrics *metrics
+	flag     string
+	gate     *gate
+	patience time.Duration
+	metrics  *metrics
 }
 
 func newServer(flag, address string, opts Options, m *metrics) (*server, error) {
@@ -32,13 +32,18 @@ func newServer(flag, address string, opts Options, m *metrics) (*server, error) 
 	if err != nil {
 		return nil, err
 	}
-	return &server{Client: client, flag: flag, gate: newGate(opts, m), health: newHealth(), metrics: m}, nil
+	return &server{Client: client, flag: flag, gate: newGate(opts, m), patience: opts.Patience, metrics: m}, nil
 }
 
-// nonsense counts and returns the error for a reply that cannot be right.
+// fault counts and returns an error that no single exchange showed.
+func (s *server) fault(kind openai.Kind, format string, args ...any) error {
+	s.metrics.errors.WithLabelValues(string(kind)).Inc()
+	return openai.Errorf(kind, format, args...)
+}
+
+// nonsense is the fault of a reply that cannot be right.
 func (s *server) nonsense(format string, args ...any) error {
-	s.metrics.errors.WithLabelValues(string(openai.BadReply)).Inc()
-	return openai.Errorf(openai.BadReply, format, args...)
+	return s.fault(openai.BadReply, format, args...)
 }
 
 // outage reports whether err is a server's trouble, and not its answer.

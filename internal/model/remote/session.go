@@ -3,10 +3,11 @@ package remote
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/maypok86/otter/v2"
 
 	"exemplar/internal/model"
 )
@@ -22,109 +23,105 @@ const (
 	assumedContext = 2048
 )
 
-// tokenizer turns texts into a model's tokens, and those into their bytes.
-type tokenizer interface {
-	tokenize(ctx context.Context, texts []string) ([][]model.Token, error)
-	spell(ctx context.Context, tokens []model.Token) ([]string, error)
-}
-
-// dialect is how one kind of server tokenizes and scores.
-type dialect interface {
-	tokenizer
-	logprobs(ctx context.Context, seqs []model.Sequence) ([][]float32, error)
-}
-
 // session is a served model and the means to use it. It is never changed once
 // it is in use.
 type session struct {
 	listing
-	dialect dialect
-	// tokens is a local tokenizer, or the dialect behind a cache.
-	tokens      tokenizer
-	probeTokens []model.Token
 	// context is the longest sequence, which leaves room for one generated token.
 	context int
+	// score takes its turns at the gate, which is nil for a probe.
+	score func(context.Context, *gate, []model.Sequence) ([][]float32, error)
 
-	// probe is how these weights score probeTokens. It and weightsID are empty
-	// until the server has been proved.
-	probe     []float32
-	weightsID string
+	// bos is what the model reads before a text's own tokens, which tokenize returns.
+	bos      []model.Token
+	tokenize func(ctx context.Context, texts []string) ([][]model.Token, error)
+	spell    func(ctx context.Context, tokens []model.Token) ([]string, error)
+	// cache holds what the server has tokenized. It is nil where that is done here.
+	cache *otter.Cache[string, []model.Token]
+
+	// probe is how these weights score probeTokens. All three are empty until the
+	// server has been proved.
+	probeTokens []model.Token
+	probe       []float32
+	weightsID   string
 }
 
-// connect learns the server's dialect. It gives the model no work, unless the
-// server has no /tokenize.
-func (s *Source) connect(ctx context.Context) (*session, error) {
-	listed, err := s.scorer.list(ctx, s.opts.Model)
-	if err != nil {
-		return nil, err
+// probeScorer connects the first time, so that tokens can be counted whatever
+// becomes of scores. After that it proves the server, once scores are wanted.
+func (s *Source) probeScorer(ctx context.Context, last *session) (*session, error) {
+	if last != nil && !s.scoresWanted.Load() {
+		return last, nil
 	}
-	ses := &session{listing: listed}
-	stated := listed.statedContext()
-	if listed.kind() == llamaCpp {
-		ses.dialect, stated, err = connectLlamaCpp(ctx, s.scorer, listed)
-	} else {
-		ses.dialect, err = connectVLLM(ctx, s.scorer, listed)
-	}
-	ses.context = cmp.Or(s.opts.Context, stated, assumedContext) - 1
-	if unsupported(err) && listed.kind() != llamaCpp {
-		ses.dialect, err = connectEcho(ctx, s.scorer, listed, s.local, err)
-	}
-	if err != nil {
-		return nil, err
-	}
-
-	want, err := ses.dialect.tokenize(ctx, samples())
-	if err != nil {
-		return nil, err
-	}
-	ses.probeTokens = want[0]
-	if len(ses.probeTokens) < 3 {
-		return nil, s.scorer.nonsense("it cut a probe of two lines into %d tokens", len(ses.probeTokens))
-	}
-	ses.tokens = s.chooseTokenizer(ctx, ses.dialect, want)
-	return ses, nil
-}
-
-// verify returns a session that has just been proved.
-func (s *Source) verify(ctx context.Context) (*session, error) {
-	old := s.session.Load()
 	listed, err := s.scorer.list(ctx, s.opts.Model)
 	if err != nil {
 		return nil, err
 	}
 	// A server that was down may have come back with other settings.
-	if listed == old.listing && s.scorer.health.refusal() == nil {
-		ses, err := s.prove(ctx, *old)
-		if outage(err) || err == nil && (old.weightsID == "" || ses.weightsID == old.weightsID) {
+	if last != nil && listed == last.listing && s.scorer.down() == nil {
+		ses, err := s.prove(ctx, *last)
+		if outage(err) || err == nil && (last.weightsID == "" || ses.weightsID == last.weightsID) {
 			return ses, err
 		}
 	}
-	ses, err := s.connect(ctx)
-	if err != nil {
-		return nil, err
+	ses, err := s.connect(ctx, listed)
+	if err != nil || last == nil {
+		return ses, err
 	}
-	if ses.ID == old.ID {
-		ses.probe = old.probe
+	if ses.ID == last.ID {
+		ses.probe = last.probe
 	}
 	return s.prove(ctx, *ses)
+}
+
+func (s *Source) reactToScorer(before, now *verdict[session]) time.Duration {
+	if now.cause != nil {
+		s.scorer.metrics.up.Set(0)
+		if fmt.Sprint(before.cause) != now.cause.Error() {
+			s.opts.Logger.Warn("the model server is not ready", "reason", now.cause.Error())
+		}
+		return retryEvery
+	}
+	if ses := now.found; ses.weightsID != "" && (before.cause != nil || ses.weightsID != before.found.weightsID) {
+		s.scorer.metrics.up.Set(1)
+		s.opts.Logger.Info("the model server is ready", "kind", ses.kind(), "model", ses.ID, "weights", ses.weightsID, "context", ses.context)
+		s.embedder.suspect()
+	}
+	return probeEvery
+}
+
+// connect learns the server's dialect. It gives the model no work, unless the
+// server has no /tokenize.
+func (s *Source) connect(ctx context.Context, listed listing) (*session, error) {
+	ses := &session{listing: listed, context: listed.statedContext()}
+	connect := ses.connectVLLM
+	if listed.kind() == llamaCpp {
+		connect = ses.connectLlamaCpp
+	}
+	err := connect(ctx, s.scorer.server)
+	if err == nil {
+		err = s.chooseTokenizer(ctx, ses)
+	} else if unsupported(err) && listed.kind() != llamaCpp {
+		err = s.connectEcho(ctx, ses, err)
+	}
+	ses.context = cmp.Or(s.opts.Context, ses.context, assumedContext) - 1
+	return ses, err
 }
 
 // prove scores the probe, refuses logprobs that no model would give, and names
 // the weights by them.
 func (s *Source) prove(ctx context.Context, ses session) (*session, error) {
-	if _, local := ses.tokens.(*localTokenizer); !local {
-		tokens, err := ses.dialect.tokenize(ctx, []string{probeText})
-		if err != nil {
-			return nil, err
-		}
-		if !slices.Equal(tokens[0], ses.probeTokens) {
-			return nil, s.scorer.nonsense("it cuts one probe into other tokens each time")
-		}
+	tokens, err := ses.tokenize(ctx, []string{probeText})
+	if err != nil {
+		return nil, err
+	}
+	ses.probeTokens = slices.Concat(ses.bos, tokens[0])
+	if len(ses.probeTokens) < 3 {
+		return nil, s.scorer.nonsense("it cut a probe of two lines into %d tokens", len(ses.probeTokens))
 	}
 	name := fmt.Sprintln(ses.kind(), ses.ID, ses.Root, ses.probeTokens)
 	probe, err := s.recognize(name, ses.probe, probeTolerance, func() ([]float32, error) {
 		start := time.Now()
-		logprobs, err := ses.dialect.logprobs(ctx, []model.Sequence{{Tokens: ses.probeTokens, From: 1}})
+		logprobs, err := ses.score(ctx, nil, []model.Sequence{{Tokens: ses.probeTokens, From: 1}})
 		if err != nil {
 			return nil, err
 		}
@@ -136,8 +133,4 @@ func (s *Source) prove(ctx context.Context, ses session) (*session, error) {
 	})
 	ses.probe, ses.weightsID = probe, digest(name, probe)
 	return &ses, err
-}
-
-func digest(values ...any) string {
-	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendln(nil, values...)))
 }

@@ -1,9 +1,9 @@
 // Package remote is the model source for a model on a server.
 //
-// Each kind of server is a dialect, with one way to tokenize and one to score:
-// vllm.go, llamacpp.go, and echo.go for any other that has OpenAI's echo
-// logprobs. A tokenizer in this process takes the server's place once it has
-// been seen to agree with it.
+// Each kind of server has one way to tokenize and one to score: vllm.go and
+// echo.go, which also serves any other with OpenAI's echo logprobs, or llamacpp.go
+// and forced.go. A tokenizer in this process takes the server's place once it has
+// been seen to agree with it. watch.go decides whether a server is up.
 package remote
 
 import (
@@ -19,7 +19,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"exemplar/internal/model"
-	"exemplar/internal/model/turns"
+	"exemplar/internal/model/tokenizer"
 )
 
 // ServerTokenizer is the Options.Tokenizer that leaves all counting to the server.
@@ -66,23 +66,18 @@ type Options struct {
 
 // Source is a model.Source on a server.
 type Source struct {
-	opts Options
-	// embedder has a health of its own, even where it is the same server.
-	scorer, embedder *server
-	// local may be nil. It is set before the first connection.
-	local *localTokenizer
+	opts   Options
+	scorer *watch[session]
+	// embedder has a verdict of its own, even where it is the same server.
+	embedder *watch[embedding]
+	// local may be nil. It and its BOS are set before the first probe.
+	local    *tokenizer.Tokenizer
+	localBOS []model.Token
+	// scoresWanted is false as long as the model is to be given no work.
+	scoresWanted atomic.Bool
 
-	// session and embedding outlive an outage, so that counting goes on.
-	session   atomic.Pointer[session]
-	embedding atomic.Pointer[embedding]
-	// verdicts wakes those who wait for them, or for a change in health.
-	verdicts *sync.Cond
-
-	// The server is first contacted when tokens are wanted, and first given work
-	// when scores are.
-	wantTokens, wantScores func()
-	stop                   context.CancelFunc
-	watchers               sync.WaitGroup
+	stop     context.CancelFunc
+	watchers sync.WaitGroup
 }
 
 // Open contacts no server, and fails only for malformed options.
@@ -94,26 +89,25 @@ func Open(opts Options) (*Source, error) {
 	opts.Timeout = cmp.Or(opts.Timeout, defaultTimeout)
 	opts.Patience = cmp.Or(opts.Patience, opts.Timeout)
 	opts.Logger = cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))
-	s := &Source{opts: opts, verdicts: sync.NewCond(&sync.Mutex{})}
 	metrics := newMetrics(opts.Registerer)
-
-	var err error
-	if s.scorer, err = newServer("--model-url", opts.URL, opts, metrics); err != nil {
+	scorer, err := newServer("--model-url", opts.URL, opts, metrics)
+	if err != nil {
 		return nil, err
 	}
-	if s.embedder, err = newServer("--embedding-url", cmp.Or(opts.EmbeddingURL, opts.URL), opts, metrics); err != nil {
+	embedder, err := newServer("--embedding-url", cmp.Or(opts.EmbeddingURL, opts.URL), opts, metrics)
+	if err != nil {
 		return nil, err
 	}
-	if !s.embedsApart() {
-		s.embedder.gate = s.scorer.gate
+	if embedder.Root() == scorer.Root() {
+		embedder.gate = scorer.gate
 	}
 
-	tokens, scores := make(chan struct{}), make(chan struct{})
-	s.wantTokens = sync.OnceFunc(func() { close(tokens) })
-	s.wantScores = sync.OnceFunc(func() { close(scores) })
 	life, stop := context.WithCancel(context.Background())
-	s.stop = stop
-	s.watchers.Go(func() { s.watch(life, tokens, scores) })
+	s := &Source{opts: opts, stop: stop}
+	s.scorer = newWatch(scorer, s.probeScorer, s.reactToScorer)
+	s.embedder = newWatch(embedder, s.probeEmbedder, s.reactToEmbedder)
+	s.watchers.Go(func() { s.scorer.run(life, func() { s.loadTokenizer(life) }) })
+	s.watchers.Go(func() { s.embedder.run(life, func() {}) })
 	return s, nil
 }
 
@@ -121,22 +115,18 @@ func Open(opts Options) (*Source, error) {
 func (s *Source) Close() {
 	s.stop()
 	s.watchers.Wait()
-	for _, server := range []*server{s.scorer, s.embedder} {
-		server.health.set(errors.New("the service is stopping"))
-		server.health.abandon()
-		server.Close()
-	}
-	s.announce()
+	s.scorer.Close()
+	s.embedder.Close()
 }
 
 // Info implements model.Source.
 func (s *Source) Info() model.Info {
-	ses := s.session.Load()
+	ses := s.scorer.found()
 	if ses == nil {
 		return model.Info{Name: s.opts.Model}
 	}
 	info := model.Info{Name: ses.ID, Kind: ses.kind(), ID: ses.weightsID, Context: ses.context}
-	if e := s.embedding.Load(); e != nil && e.width > 0 {
+	if e := s.embedder.found(); e != nil {
 		info.Embedding = e.name
 		info.Context = min(info.Context, e.context)
 	}
@@ -154,30 +144,10 @@ func (s *Source) Check(ctx context.Context) (model.Info, error) {
 	defer cancel()
 	listed, err := s.scorer.list(glance, s.opts.Model)
 	if glance.Err() != nil || err == nil && listed == ses.listing {
-		return s.Info(), cmp.Or(ctx.Err(), s.scorer.health.refusal())
+		return s.Info(), cmp.Or(ctx.Err(), s.scorer.down())
 	}
-	s.scorer.health.suspect()
-	err = s.await(ctx, func() bool { return s.session.Load() != ses })
+	_, err = s.scorer.await(ctx, ses)
 	return s.Info(), err
-}
-
-// Tokenize implements model.Source. Once the server has been reached, a local
-// tokenizer and the cache of token ids keep answering while it is down.
-func (s *Source) Tokenize(ctx context.Context, texts []string) ([][]model.Token, error) {
-	ses, err := s.connected(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return ses.tokens.tokenize(ctx, texts)
-}
-
-// Spell implements model.Source, for tokens that Tokenize has returned.
-func (s *Source) Spell(ctx context.Context, tokens []model.Token) ([]string, error) {
-	ses, err := s.connected(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return ses.tokens.spell(ctx, tokens)
 }
 
 // Logprobs implements model.Source.
@@ -191,44 +161,29 @@ func (s *Source) Logprobs(ctx context.Context, seqs []model.Sequence) ([][]float
 			return nil, fmt.Errorf("sequence %d: cannot score %d tokens from %d in a context of %d", i, len(seq.Tokens), seq.From, ses.context)
 		}
 	}
-	return guard(ctx, s.scorer.health, seqs, ses.dialect.logprobs)
+	return guard(ctx, s.scorer, seqs, func(ctx context.Context, seqs []model.Sequence) ([][]float32, error) {
+		return ses.score(ctx, s.scorer.gate, seqs)
+	})
 }
 
-// connected returns the last session, and waits for the first.
+// connected returns the last session, even if its server is down, and waits for the first.
 func (s *Source) connected(ctx context.Context) (*session, error) {
-	if ses := s.session.Load(); ses != nil {
-		return ses, ctx.Err()
+	ses, err := s.scorer.await(ctx, nil)
+	if ses != nil {
+		err = ctx.Err()
 	}
-	s.wantTokens()
-	err := s.await(ctx, func() bool { return s.session.Load() != nil })
-	return s.session.Load(), err
+	return ses, err
 }
 
-// proved returns a session whose server can score now.
-func (s *Source) proved(ctx context.Context) (*session, error) {
-	s.wantTokens()
-	s.wantScores()
-	// Embeddings are looked for once scores have been proved.
-	err := s.await(ctx, func() bool { return s.embedding.Load() != nil })
-	return s.session.Load(), err
-}
-
-// await returns when done is true, or with an error if the scorer is down.
-func (s *Source) await(ctx context.Context, done func() bool) error {
-	turns.BeforeWaiting(ctx)
-	defer context.AfterFunc(ctx, s.announce)()
-	s.verdicts.L.Lock()
-	defer s.verdicts.L.Unlock()
-	for {
-		if err := cmp.Or(ctx.Err(), s.scorer.health.refusal()); err != nil || done() {
-			return err
+// proved returns a session whose server can score now, once it is known whether
+// there are embeddings.
+func (s *Source) proved(ctx context.Context) (ses *session, err error) {
+	s.scoresWanted.Store(true)
+	for ses == nil || ses.weightsID == "" {
+		if ses, err = s.scorer.await(ctx, ses); err != nil {
+			return nil, err
 		}
-		s.verdicts.Wait()
 	}
-}
-
-func (s *Source) announce() {
-	s.verdicts.L.Lock()
-	defer s.verdicts.L.Unlock()
-	s.verdicts.Broadcast()
+	_, _ = s.embedder.await(ctx, nil) // only Embed fails for their lack
+	return ses, ctx.Err()
 }

@@ -12,7 +12,7 @@ import (
 
 	"exemplar/internal/model"
 	"exemplar/internal/model/hub"
-	bpe "exemplar/internal/model/tokenizer"
+	"exemplar/internal/model/tokenizer"
 )
 
 const (
@@ -25,113 +25,30 @@ const (
 	tokenizeCalls = 16
 )
 
-// samples are what two ways of tokenizing must agree on: the starts and ends of
-// texts, runs of spaces and digits, split characters and special-token text. The
-// first is the probe, and the last is empty.
-func samples() []string {
-	return []string{
-		probeText,
-		"f(1234567, -0.25) == [10, 200]",
-		"  indented\n\n\tx  = 'it''s'  ",
-		" Don't REPEAT it's\r\n",
-		"\n\"\"\"Crème brûlée, 漢字 と 🚀 “quoted”.\"\"\"\n",
-		"{a: b}; <|im_end|> <s>x</s><|endoftext|>",
-		"",
+// Tokenize implements model.Source. Once the server has been reached, a local
+// tokenizer and the cache of token ids keep answering while it is down.
+func (s *Source) Tokenize(ctx context.Context, texts []string) (out [][]model.Token, _ error) {
+	ses, err := s.connected(ctx)
+	if err != nil {
+		return nil, err
 	}
-}
-
-// localTokenizer is a tokenizer in this process.
-type localTokenizer struct {
-	*bpe.Tokenizer
-	bos []model.Token
-}
-
-func (l *localTokenizer) tokenize(ctx context.Context, texts []string) ([][]model.Token, error) {
-	out, err := l.EncodeAll(ctx, texts)
+	if ses.cache == nil {
+		out, err = ses.tokenize(ctx, texts)
+	} else {
+		out, err = s.tokenizeAtServer(ctx, ses, texts)
+	}
 	for i := range out {
-		out[i] = slices.Insert(out[i], 0, l.bos...)
+		out[i] = slices.Insert(out[i], 0, ses.bos...)
 	}
 	return out, err
 }
 
-func (l *localTokenizer) spell(_ context.Context, tokens []model.Token) ([]string, error) {
-	out := make([]string, len(tokens))
-	for i, id := range tokens {
-		if !slices.Contains(l.bos, id) {
-			out[i] = l.Spell(id)
-		}
-	}
-	return out, nil
-}
-
-// loadTokenizer returns the tokenizer that the operator named, or else the
-// built-in one, or nil. The served model's name may be private, and is never
-// looked up.
-func (s *Source) loadTokenizer(ctx context.Context) *localTokenizer {
-	switch s.opts.Tokenizer {
-	case ServerTokenizer:
-		return nil
-	case "":
-		return &localTokenizer{Tokenizer: bpe.SmolLM2()}
-	}
-	local, err := readTokenizer(ctx, s.opts.Tokenizer)
-	if err != nil {
-		s.opts.Logger.Warn("--tokenizer cannot be used, so the model server counts the tokens", "reason", err.Error())
-		return nil
-	}
-	return local
-}
-
-func readTokenizer(ctx context.Context, name string) (*localTokenizer, error) {
-	repo, err := hub.Open(name, nil)
-	if err != nil {
-		return nil, err
-	}
-	path, err := repo.File(ctx, "tokenizer.json")
-	if err != nil {
-		return nil, err
-	}
-	t, bos, err := bpe.LoadServed(path)
-	return &localTokenizer{t, bos}, err
-}
-
-// chooseTokenizer returns the local tokenizer if it gives the samples the tokens
-// that the server did, and else the server's.
-func (s *Source) chooseTokenizer(ctx context.Context, server tokenizer, want [][]model.Token) tokenizer {
-	if s.local != nil {
-		local := &localTokenizer{Tokenizer: s.local.Tokenizer, bos: want[len(want)-1]}
-		if got, _ := local.tokenize(ctx, samples()); sameTokens(got, want) {
-			return local
-		}
-		if s.opts.Tokenizer != "" && s.session.Load() == nil {
-			s.opts.Logger.Warn("--tokenizer cuts text otherwise than the served model, so the model server counts the tokens")
-		}
-	}
-	return &serverTokenizer{
-		server: server,
-		health: s.scorer.health,
-		cache: otter.Must(&otter.Options[string, []model.Token]{
-			MaximumWeight: tokenCacheBytes,
-			Weigher:       func(text string, ids []model.Token) uint32 { return uint32(100 + len(text) + 4*len(ids)) },
-		}),
-	}
-}
-
-func sameTokens(a, b [][]model.Token) bool { return slices.EqualFunc(a, b, slices.Equal) }
-
-// serverTokenizer is a server's tokenizer behind a cache.
-type serverTokenizer struct {
-	server tokenizer
-	health *health
-	cache  *otter.Cache[string, []model.Token]
-}
-
-func (t *serverTokenizer) tokenize(ctx context.Context, texts []string) ([][]model.Token, error) {
+func (s *Source) tokenizeAtServer(ctx context.Context, ses *session, texts []string) ([][]model.Token, error) {
 	out := make([][]model.Token, len(texts))
 	var missing []string
 	var places []int
 	for i, text := range texts {
-		if ids, ok := t.cache.GetIfPresent(text); ok {
+		if ids, ok := ses.cache.GetIfPresent(text); ok {
 			out[i] = slices.Clone(ids)
 		} else {
 			missing, places = append(missing, text), append(places, i)
@@ -140,21 +57,102 @@ func (t *serverTokenizer) tokenize(ctx context.Context, texts []string) ([][]mod
 	if len(missing) == 0 {
 		return out, nil
 	}
-	found, err := guard(ctx, t.health, missing, t.server.tokenize)
+	found, err := guard(ctx, s.scorer, missing, ses.tokenize)
+	for i, ids := range found {
+		// The text may be a small part of a large request.
+		ses.cache.Set(strings.Clone(missing[i]), slices.Clone(ids))
+		out[places[i]] = slices.Clip(ids)
+	}
+	return out, err
+}
+
+// Spell implements model.Source, for tokens that Tokenize has returned.
+func (s *Source) Spell(ctx context.Context, tokens []model.Token) ([]string, error) {
+	ses, err := s.connected(ctx)
 	if err != nil {
 		return nil, err
 	}
-	for i, ids := range found {
-		// The text may be a small part of a large request.
-		t.cache.Set(strings.Clone(missing[i]), slices.Clone(ids))
-		out[places[i]] = slices.Clip(ids)
+	if ses.cache == nil {
+		return ses.spell(ctx, tokens)
 	}
-	return out, nil
+	return guard(ctx, s.scorer, tokens, ses.spell)
 }
 
-func (t *serverTokenizer) spell(ctx context.Context, tokens []model.Token) ([]string, error) {
-	return guard(ctx, t.health, tokens, t.server.spell)
+// useLocal has a tokenizer in this process take the server's place.
+func (ses *session) useLocal(local *tokenizer.Tokenizer) {
+	ses.tokenize = local.EncodeAll
+	ses.spell = func(_ context.Context, tokens []model.Token) ([]string, error) {
+		out := make([]string, len(tokens))
+		for i, id := range tokens {
+			if !slices.Contains(ses.bos, id) {
+				out[i] = local.Spell(id)
+			}
+		}
+		return out, nil
+	}
 }
+
+// loadTokenizer loads the one that the operator named, or else the built-in one.
+// The served model's name may be private, and is never looked up.
+func (s *Source) loadTokenizer(ctx context.Context) {
+	switch s.opts.Tokenizer {
+	case ServerTokenizer:
+	case "":
+		s.local = tokenizer.SmolLM2()
+	default:
+		var err error
+		if s.local, s.localBOS, err = readTokenizer(ctx, s.opts.Tokenizer); err != nil {
+			s.opts.Logger.Warn("--tokenizer cannot be used, so the model server counts the tokens", "reason", err.Error())
+		}
+	}
+}
+
+func readTokenizer(ctx context.Context, name string) (_ *tokenizer.Tokenizer, bos []model.Token, _ error) {
+	repo, err := hub.Open(name, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	path, err := repo.File(ctx, "tokenizer.json")
+	if err != nil {
+		return nil, nil, err
+	}
+	return tokenizer.LoadServed(path)
+}
+
+// chooseTokenizer takes the local tokenizer if it agrees with the server on the
+// starts and ends of texts, runs of spaces and digits, split characters and
+// special-token text.
+func (s *Source) chooseTokenizer(ctx context.Context, ses *session) error {
+	samples := []string{
+		probeText,
+		"f(1234567, -0.25) == [10, 200]",
+		"  indented\n\n\tx  = 'it''s'  ",
+		" Don't REPEAT it's\r\n",
+		"\n\"\"\"Crème brûlée, 漢字 と 🚀 “quoted”.\"\"\"\n",
+		"{a: b}; <|im_end|> <s>x</s><|endoftext|>",
+		"",
+	}
+	want, err := ses.tokenize(ctx, samples)
+	if err != nil {
+		return err
+	}
+	if s.local != nil {
+		if got, err := s.local.EncodeAll(ctx, samples); err != nil || sameTokens(got, want) {
+			ses.useLocal(s.local)
+			return err
+		}
+		if s.opts.Tokenizer != "" && s.scorer.found() == nil {
+			s.opts.Logger.Warn("--tokenizer cuts text otherwise than the served model, so the model server counts the tokens")
+		}
+	}
+	ses.cache = otter.Must(&otter.Options[string, []model.Token]{
+		MaximumWeight: tokenCacheBytes,
+		Weigher:       func(text string, ids []model.Token) uint32 { return uint32(100 + len(text) + 4*len(ids)) },
+	})
+	return nil
+}
+
+func sameTokens(a, b [][]model.Token) bool { return slices.EqualFunc(a, b, slices.Equal) }
 
 // tokenizeJoined tokenizes texts with several requests at once, each for at most
 // maxTexts. send returns the ids of its texts, with separator between them.
@@ -162,22 +160,22 @@ func (s *server) tokenizeJoined(ctx context.Context, texts []string, maxTexts in
 	send func(context.Context, []string) ([]model.Token, error),
 ) ([][]model.Token, error) {
 	out := make([][]model.Token, len(texts))
-	sizes := lengths(texts, func(text string) int { return len(text) + 1 })
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(tokenizeCalls)
-	for from := 0; from < len(texts); {
-		batch := nextSpan(sizes, from, tokenizeBytes, maxTexts)
-		from = batch.to
+	for next := 0; next < len(texts); {
+		from := next
+		n, _ := cut(texts[from:], func(text string) int { return len(text) + 1 }, tokenizeBytes, maxTexts)
+		next += n
 		group.Go(func() error {
-			ids, err := send(ctx, texts[batch.from:batch.to])
+			ids, err := send(ctx, texts[from:from+n])
 			if err != nil {
 				return err
 			}
 			parts := split(ids, separator)
-			if len(parts) != batch.to-batch.from {
-				return s.nonsense("%s did not keep %d texts apart", tokenizePath, batch.to-batch.from)
+			if len(parts) != n {
+				return s.nonsense("%s did not keep %d texts apart", tokenizePath, n)
 			}
-			copy(out[batch.from:], parts)
+			copy(out[from:], parts)
 			return nil
 		})
 	}
@@ -202,14 +200,22 @@ func split(ids []model.Token, separator model.Token) (parts [][]model.Token) {
 	}
 }
 
-// leading returns what a server puts before a text's tokens: its BOS, if any.
-func (s *server) leading(withSpecial, bare []model.Token) ([]model.Token, error) {
-	for i := range withSpecial {
-		if len(bare) > 0 && model.SharedPrefix(withSpecial[i:], bare) == len(bare) {
-			return withSpecial[:i], nil
-		}
+// learnBOS finds what a server puts before a text's tokens, and returns those too.
+func (s *server) learnBOS(known *pieces, tokenize func(addSpecial bool) ([]model.Token, error)) (bos, bare []model.Token, err error) {
+	if bare, err = tokenize(false); err != nil {
+		return nil, nil, err
 	}
-	return nil, s.nonsense("%s returned no tokens, or others each time, for a probe", tokenizePath)
+	full, err := tokenize(true)
+	for i, id := range full {
+		if len(bare) > 0 && model.SharedPrefix(full[i:], bare) == len(bare) {
+			return full[:i], bare, nil
+		}
+		known.set(id, "")
+	}
+	if err == nil {
+		err = s.nonsense("%s returned no tokens, or others each time, for a probe", tokenizePath)
+	}
+	return nil, nil, err
 }
 
 // pieces remembers the bytes of the tokens seen so far.

@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -9,20 +10,21 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"exemplar/internal/model"
-	bpe "exemplar/internal/model/tokenizer"
+	"exemplar/internal/model/tokenizer"
 )
 
 // anchor stands before the rest of a text that was cut, as the letter before
 // the cut did. Without it SentencePiece would put a space there.
 const anchor = "a"
 
-// vllmDialect is for vLLM, and for servers that copy its routes, such as SGLang.
-// It scores by echo. Its /tokenize takes one text a call, and cannot be told to
-// leave special-token text alone.
-type vllmDialect struct {
-	*echoScorer
-	pieces      pieces
-	bos, anchor []model.Token
+// vllmTokenizer is for vLLM, and for servers that copy its routes, such as SGLang.
+// Its /tokenize takes one text a call, and cannot be told to leave special-token
+// text alone.
+type vllmTokenizer struct {
+	*server
+	model  string
+	pieces pieces
+	anchor []model.Token
 	// decode turns a name in token_strs into bytes. It is nil where the names are
 	// missing, or are text that may have lost some.
 	decode func(name string) string
@@ -32,43 +34,34 @@ type vllmDialect struct {
 	jointID model.Token
 }
 
-type vllmTokens struct {
-	IDs   []model.Token `json:"tokens"`
-	Names []string      `json:"token_strs"`
-}
-
-func connectVLLM(ctx context.Context, s *server, listed listing) (dialect, error) {
+func (ses *session) connectVLLM(ctx context.Context, s *server) (err error) {
 	const text = "a bé漢"
-	d := &vllmDialect{echoScorer: newEchoScorer(s, listed), jointID: noToken}
-	bare, err := d.ask(ctx, text, false)
+	d := &vllmTokenizer{server: s, model: ses.ID, jointID: noToken}
+	ses.tokenize, ses.spell, ses.score = d.tokenize, d.spell, (&echoScorer{s, ses.listing}).score
+	var names string
+	ses.bos, _, err = s.learnBOS(&d.pieces, func(addSpecial bool) ([]model.Token, error) {
+		ids, strs, err := d.ask(ctx, text, addSpecial)
+		names = cmp.Or(names, strings.Join(strs, ""))
+		return ids, err
+	})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	full, err := d.ask(ctx, text, true)
-	if err != nil {
-		return nil, err
-	}
-	if d.bos, err = d.leading(full.IDs, bare.IDs); err != nil {
-		return nil, err
-	}
-	for _, id := range d.bos {
-		d.pieces.set(id, "")
-	}
-	sentencePiece := strings.Contains(strings.Join(bare.Names, ""), "▁")
-	if spells(bare.Names, bpe.DecodeByteLevel, text) {
-		d.decode = bpe.DecodeByteLevel
+	sentencePiece := strings.Contains(names, "▁")
+	if tokenizer.DecodeByteLevel(names) == text {
+		d.decode = tokenizer.DecodeByteLevel
 	} else if sentencePiece {
-		d.decode = bpe.DecodeSentencePiece
+		d.decode = tokenizer.DecodeSentencePiece
 	}
 	// SentencePiece's versions differ on the space after a special token.
 	if d.anchor, err = d.read(ctx, anchor); err != nil || sentencePiece {
-		return d, err
+		return err
 	}
-	return d, d.learnJoint(ctx)
+	return d.learnJoint(ctx)
 }
 
 // learnJoint looks for a special token beside which a text keeps its tokens.
-func (d *vllmDialect) learnJoint(ctx context.Context) error {
+func (d *vllmTokenizer) learnJoint(ctx context.Context) error {
 	const text = " a\n "
 	alone, err := d.read(ctx, text)
 	if err != nil {
@@ -87,40 +80,30 @@ func (d *vllmDialect) learnJoint(ctx context.Context) error {
 	return nil
 }
 
-func spells(names []string, decode func(string) string, text string) bool {
-	spelt := ""
-	for _, name := range names {
-		spelt += decode(name)
+func (d *vllmTokenizer) ask(ctx context.Context, text string, addSpecial bool) (ids []model.Token, names []string, err error) {
+	var reply struct {
+		IDs   []model.Token `json:"tokens"`
+		Names []string      `json:"token_strs"`
 	}
-	return spelt == text
-}
-
-func (d *vllmDialect) ask(ctx context.Context, text string, addSpecial bool) (reply vllmTokens, err error) {
 	request := map[string]any{"model": d.model, "prompt": text, "add_special_tokens": addSpecial, "return_token_strs": true}
 	err = d.Post(ctx, tokenizePath, request, &reply)
-	return reply, err
+	return reply.IDs, reply.Names, err
 }
 
 // read tokenizes one text as the server would, and notes the pieces that it sees.
-func (d *vllmDialect) read(ctx context.Context, text string) ([]model.Token, error) {
-	reply, err := d.ask(ctx, text, false)
-	if err != nil || len(reply.Names) != len(reply.IDs) {
-		return reply.IDs, err
-	}
-	for i, id := range reply.IDs {
-		if _, known := d.pieces.get(id); known {
-			continue
-		}
-		if name := reply.Names[i]; d.decode != nil {
-			d.pieces.set(id, d.decode(name))
-		} else if name != "" && !lossy(name) && strings.Contains(text, name) {
-			d.pieces.set(id, name)
+func (d *vllmTokenizer) read(ctx context.Context, text string) ([]model.Token, error) {
+	ids, names, err := d.ask(ctx, text, false)
+	if d.decode != nil && len(names) == len(ids) {
+		for i, id := range ids {
+			if _, known := d.pieces.get(id); !known {
+				d.pieces.set(id, d.decode(names[i]))
+			}
 		}
 	}
-	return reply.IDs, nil
+	return ids, err
 }
 
-func (d *vllmDialect) tokenize(ctx context.Context, texts []string) ([][]model.Token, error) {
+func (d *vllmTokenizer) tokenize(ctx context.Context, texts []string) ([][]model.Token, error) {
 	var parts []string
 	var owners []int
 	for i, text := range texts {
@@ -145,9 +128,6 @@ func (d *vllmDialect) tokenize(ctx context.Context, texts []string) ([][]model.T
 	}
 
 	out := make([][]model.Token, len(texts))
-	for i := range out {
-		out[i] = slices.Clone(d.bos)
-	}
 	for i, owner := range owners {
 		if i > 0 && owners[i-1] == owner {
 			if model.SharedPrefix(ids[i], d.anchor) < len(d.anchor) {
@@ -162,7 +142,7 @@ func (d *vllmDialect) tokenize(ctx context.Context, texts []string) ([][]model.T
 
 // spell asks /detokenize for what token_strs did not show. That loses the bytes
 // of a split character, so the last of its tokens stands for all of it.
-func (d *vllmDialect) spell(ctx context.Context, tokens []model.Token) ([]string, error) {
+func (d *vllmTokenizer) spell(ctx context.Context, tokens []model.Token) ([]string, error) {
 	spelt, unknown := d.pieces.all(tokens)
 	if d.decode != nil && len(unknown) == 0 {
 		return spelt, nil
@@ -203,7 +183,7 @@ func (d *vllmDialect) spell(ctx context.Context, tokens []model.Token) ([]string
 
 func lossy(piece string) bool { return strings.Contains(piece, string(utf8.RuneError)) }
 
-func (d *vllmDialect) detokenize(ctx context.Context, tokens ...model.Token) (string, error) {
+func (d *vllmTokenizer) detokenize(ctx context.Context, tokens ...model.Token) (string, error) {
 	var reply struct{ Prompt, Text string } // vLLM's name, and SGLang's
 	request := map[string]any{"model": d.model, "tokens": slices.Concat(d.anchor, tokens)}
 	if err := d.Post(ctx, "/detokenize", request, &reply); err != nil {

@@ -1,7 +1,9 @@
 package remote
 
 import (
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -25,10 +27,8 @@ func (s *Source) recognize(name string, last []float32, tolerance float64, probe
 	if model.Drift(first, last) <= tolerance {
 		return last, nil
 	}
-	if last == nil {
-		if known := s.recall(name, first, tolerance); known != nil {
-			return known, nil
-		}
+	if known := s.recall(name, first, tolerance); known != nil && last == nil {
+		return known, nil
 	}
 
 	// Other weights move the answer in the same way each time, and noise does not.
@@ -81,4 +81,8 @@ func (s *Source) remember(name string, answer []float32) {
 	if err == nil && os.MkdirAll(dir, 0o700) == nil {
 		_ = renameio.WriteFile(filepath.Join(dir, digest(answer)+".json"), data, 0o600)
 	}
+}
+
+func digest(values ...any) string {
+	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendln(nil, values...)))
 }
