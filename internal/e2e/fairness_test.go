@@ -32,15 +32,52 @@ func (s service) until(ctx context.Context) service {
 	return s
 }
 
-// solved is a training on so many problems.
-func solved(problems, cases int) (training api.Training) {
-	for n := range problems {
-		p := adding(n, cases, "")
-		training.Problems = append(training.Problems, api.SolvedProblem{
-			Description: p.Description, Signature: p.Signature, Examples: p.Examples, Solution: fmt.Sprintf("return x + %d", n),
+// suiteOf is a request with so many test files, each unlike any other, of so many tests.
+func suiteOf(n, files, tests int) api.RankRequest {
+	req := api.RankRequest{Function: "f", Source: "m.py", Ranker: "coverage", Files: []api.File{{Path: "m.py", Content: "def f(x): pass"}}}
+	for file := range files {
+		var text strings.Builder
+		text.WriteString("from m import f, g\n")
+		for i := range tests {
+			called := "g"
+			if i%10 == 0 {
+				called = "f"
+			}
+			fmt.Fprintf(&text, "def test_%d():\n    x = [%d, %d]\n    assert %s(x) == %d\n", i, file, i, called, n)
+		}
+		req.Files = append(req.Files, api.File{Path: fmt.Sprintf("test_%d.py", file), Content: text.String()})
+	}
+	return req
+}
+
+// flood has so many callers repeat a call until ctx ends.
+func flood(ctx context.Context, callers int, call func() answer) {
+	var all sync.WaitGroup
+	for range callers {
+		all.Go(func() {
+			for ctx.Err() == nil {
+				if call().status == http.StatusTooManyRequests {
+					time.Sleep(time.Second)
+				}
+			}
 		})
 	}
-	return training
+	all.Wait()
+}
+
+// median times a call, which prepare returns anew each time.
+func median(t *testing.T, prepare func() func() answer) time.Duration {
+	var times []time.Duration
+	for range 9 {
+		call, start := prepare(), time.Now()
+		a := call()
+		times = append(times, time.Since(start))
+		assert.Equal(t, http.StatusOK, a.status, "%.200s", a.body)
+		assert.False(t, strings.Contains(a.body, `"complete":false`))
+		time.Sleep(100 * time.Millisecond)
+	}
+	slices.Sort(times)
+	return times[len(times)/2]
 }
 
 func TestFairnessBesideAnotherTenant(t *testing.T) {
@@ -50,73 +87,87 @@ func TestFairnessBesideAnotherTenant(t *testing.T) {
 	}
 	s := serve(t, t.TempDir(), flags...)
 	light, heavy := s.as("one"), s.as("two")
-	var serial atomic.Int64 // every request is new to the cache
+	var serial atomic.Int64 // every request is new to the caches
 	next := func() int { return int(serial.Add(1)) }
 
-	kinds := map[string]func() api.RankRequest{
-		"hybrid":   func() api.RankRequest { return needingTheModel(next()) },
-		"free":     func() api.RankRequest { return adding(next(), 20, "free") },
-		"coverage": func() api.RankRequest { return adding(next(), 1000, "coverage") },
-	}
-	median := func(request func() api.RankRequest) (took time.Duration, incomplete int) {
-		var times []time.Duration
-		for range 7 {
-			body, start := encode(request()), time.Now()
-			reply := light.rank(t, body)
-			times = append(times, time.Since(start))
-			if !reply.Complete {
-				incomplete++
-			}
-			time.Sleep(100 * time.Millisecond)
+	posting := func(request func() api.RankRequest) func() func() answer {
+		return func() func() answer {
+			body := encode(request())
+			return func() answer { return light.post("/rank", body) }
 		}
-		slices.Sort(times)
-		return times[len(times)/2], incomplete
 	}
-	alone := map[string]time.Duration{}
-	for kind, request := range kinds {
-		alone[kind], _ = median(request)
+	own := "/runs/" + light.rank(t, encode(adding(0, 5000, "coverage"))).RunID.String()
+	kinds := []struct {
+		what    string
+		prepare func() func() answer
+		alone   time.Duration
+	}{
+		{what: "hybrid", prepare: posting(func() api.RankRequest { return needingTheModel(next()) })},
+		{what: "free", prepare: posting(func() api.RankRequest { return adding(next(), 20, "free") })},
+		{what: "coverage", prepare: posting(func() api.RankRequest { return adding(next(), 1000, "coverage") })},
+		{what: "files", prepare: posting(func() api.RankRequest { return suiteOf(next(), 4, 500) })},
+		{what: "a stored run", prepare: func() func() answer { return func() answer { return light.get(own) } }},
+	}
+	for i := range kinds {
+		kinds[i].alone = median(t, kinds[i].prepare)
 	}
 
-	flood := func(callers int, request func() api.RankRequest) func(context.Context) {
-		return func(ctx context.Context) {
-			var all sync.WaitGroup
-			for range callers {
-				all.Go(func() {
-					for ctx.Err() == nil {
-						if heavy.until(ctx).post("/rank", encode(request())).status == http.StatusTooManyRequests {
-							time.Sleep(time.Second)
-						}
-					}
-				})
-			}
-			all.Wait()
-		}
+	huge := []byte(longCases(8400, ""))
+	hugeRun := "/runs/" + heavy.rank(t, huge).RunID.String()
+	for range 200 {
+		heavy.rank(t, encode(adding(next(), 3, "coverage")))
 	}
+	ranking := func(request func() api.RankRequest) func(service) answer {
+		return func(s service) answer { return s.post("/rank", encode(request())) }
+	}
+	hybrid := ranking(func() api.RankRequest { return needingTheModel(next()) })
+	coverage := ranking(func() api.RankRequest { return adding(next(), 5000, "coverage") })
 	for _, load := range []struct {
-		what string
-		run  func(context.Context)
+		what    string
+		callers int
+		call    func(service) answer
 	}{
-		{"two long free requests", flood(2, func() api.RankRequest {
+		{"long free requests", 2, ranking(func() api.RankRequest {
 			req := adding(next(), 1000, "free")
 			req.Description += strings.Repeat(" Mind the sign.", 200)
 			return req
 		})},
-		{"40 callers of hybrid", flood(40, kinds["hybrid"])},
-		{"16 callers of coverage on 5,000 cases", flood(16, func() api.RankRequest { return adding(next(), 5000, "coverage") })},
-		{"a training", func(context.Context) { decode[api.Model](t, heavy.post("/models", encode(solved(500, 20)))) }},
+		{"hybrid", 40, hybrid},
+		{"coverage on 5,000 cases", 16, coverage},
+		{"hybrid and coverage", 16, func(s service) answer { return []func(service) answer{hybrid, coverage}[next()%2](s) }},
+		{"small requests", 64, ranking(func() api.RankRequest { return adding(next(), 10, "coverage") })},
+		{"files of 1 MB", 8, ranking(func() api.RankRequest { return suiteOf(next(), 4, 4000) })},
+		{"bodies of 12 MB", 4, func(s service) answer { return s.post("/rank", huge) }},
+		{"replies of 24 MB", 8, func(s service) answer { return s.get(hugeRun) }},
+		{"pages of runs", 32, func(s service) answer { return s.get("/runs?limit=200") }},
+		{"training", 1, func(s service) answer {
+			defer time.Sleep(time.Second)
+			return s.post("/models", encode(solved(500, 20)))
+		}},
 	} {
-		ctx, stop := context.WithCancel(t.Context())
-		var running sync.WaitGroup
-		running.Go(func() { load.run(ctx) })
-		time.Sleep(2 * time.Second)
-		for kind, request := range kinds {
-			took, incomplete := median(request)
-			ratio := float64(took) / float64(alone[kind])
-			t.Logf("%s beside %s: median %v, %.1f times as long as alone (%v); %d of 7 incomplete",
-				kind, load.what, took.Round(time.Millisecond), ratio, alone[kind].Round(time.Millisecond), incomplete)
-			assert.LessOrEqual(t, ratio, 3.0, "%s beside %s", kind, load.what)
-		}
-		stop()
-		running.Wait()
+		t.Run(load.what, func(t *testing.T) {
+			var running sync.WaitGroup
+			var served atomic.Int64
+			ctx, stop := context.WithCancel(t.Context())
+			running.Go(func() {
+				flood(ctx, load.callers, func() answer {
+					a := load.call(heavy.until(ctx))
+					if a.status/100 == 2 {
+						served.Add(1)
+					}
+					return a
+				})
+			})
+			time.Sleep(time.Second)
+			var ratios []string
+			for _, kind := range kinds {
+				ratio := float64(median(t, kind.prepare)) / float64(kind.alone)
+				ratios = append(ratios, fmt.Sprintf("%s %.1f (%v)", kind.what, ratio, kind.alone.Round(time.Millisecond)))
+				assert.LessOrEqual(t, ratio, 3.0, kind.what)
+			}
+			stop()
+			running.Wait()
+			t.Logf("times as long as alone, beside %d callers who got %d answers: %s", load.callers, served.Load(), strings.Join(ratios, ", "))
+		})
 	}
 }

@@ -216,6 +216,17 @@ func adding(n, cases int, ranker string) api.RankRequest {
 	return req
 }
 
+// solved is a training on so many problems.
+func solved(problems, cases int) (training api.Training) {
+	for n := range problems {
+		p := adding(n, cases, "")
+		training.Problems = append(training.Problems, api.SolvedProblem{
+			Description: p.Description, Signature: p.Signature, Examples: p.Examples, Solution: fmt.Sprintf("return x + %d", n),
+		})
+	}
+	return training
+}
+
 func encode(value any) []byte {
 	body, err := json.Marshal(value)
 	if err != nil {

@@ -48,6 +48,12 @@ func repeated(n int, format string) string {
 	return strings.Join(items, ",")
 }
 
+// longCases is a request with so many cases of 1.4 KB, and those fields besides.
+func longCases(n int, fields string) string {
+	examples := repeated(n, `"f(%d) == [`+strings.Repeat("1,", 700)+`1]"`)
+	return `{` + fields + `"signature":"def f(x):","description":"d","examples":[` + examples + `]}`
+}
+
 func TestLimitsOfMemory(t *testing.T) {
 	s := serve(t, t.TempDir())
 	s.rank(t, encode(adding(1, 100, "free"))) // the weights are resident from here on
@@ -58,8 +64,7 @@ func TestLimitsOfMemory(t *testing.T) {
 	}
 	const plain = `"signature":"def f(x):"`
 	request := func(description, examples string) string { return with(plain, description, examples) }
-	list := "[" + strings.Repeat("1,", 700) + "1]"
-	large := request("d", repeated(10_000, `"f(%d) == `+list+`"`))
+	large := longCases(10_000, "")
 	// files returns so many test files of so many bytes, each unlike any other.
 	files := func(count, size int, start, unit string) string {
 		content := start + strings.Repeat(unit, (size-200)/len(unit))
@@ -83,7 +88,7 @@ func TestLimitsOfMemory(t *testing.T) {
 		{"a pinned case of 16 MiB", "/rank", request("d", `{"pinned":true,"text":"f(1) == '`+fill("7 ")+`'"}`), 8, 422},
 		{"one list of millions of values", "/rank", request("d", `{"args":[[`+fill("1,")+`1]],"expected":1}`), 8, 200},
 		{"10,000 long cases", "/rank", large, 8, 200},
-		{"a megabyte of values", "/rank", request("d", repeated(700, `"f(%d) == `+list+`"`)), 64, 200},
+		{"a megabyte of values", "/rank", longCases(700, ""), 64, 200},
 		{"a long type in Java", "/rank", with(`"language":"java","signature":"int f(int n, List<`+strings.Repeat("T", 120)+`[]> x)"`, "d",
 			repeated(100, `{"args":[%d,[`+strings.Repeat("[],", 5000)+`[]]],"expected":1}`)), 32, 400},
 		{"a million labels", "/rank", request("d", `{"text":"f(1) == 2","covers":[`+repeated(999_000, `"%d"`)+`]}`), 8, 200},
@@ -140,16 +145,29 @@ func TestLimitsOfMemory(t *testing.T) {
 		s.rank(t, encode(adding(1, 3, "")))
 		s.requireWithinPromise(t, &latencies{})
 	})
-	t.Run("four bodies of 12 MB with a deadline", func(t *testing.T) {
-		body := []byte(with(plain+`,"deadline_ms":500`, "d", repeated(8400, `"f(%d) == `+list+`"`)))
-		var replies latencies
+}
+
+func TestLimitsOfTimeForHugeBodies(t *testing.T) {
+	s := serve(t, t.TempDir())
+	var replies latencies
+	for round := range 5 {
 		var callers sync.WaitGroup
-		for range 4 {
-			callers.Go(func() { decode[api.RankResponse](t, replies.time(func() answer { return s.post("/rank", body) })) })
+		var answers [4]answer
+		var bodies [4][]byte
+		for i := range bodies { // each pool is new to the database
+			bodies[i] = []byte(longCases(8400+4*round+i, `"deadline_ms":500,`))
+		}
+		for i, body := range bodies {
+			callers.Go(func() { answers[i] = replies.time(func() answer { return s.post("/rank", body) }) })
 		}
 		callers.Wait()
-		s.requireWithinPromise(t, &replies)
-	})
+		for _, a := range answers {
+			reply := decode[api.RankResponse](t, a)
+			assert.NotEmpty(t, reply.Selected)
+			s.holds(t, reply)
+		}
+	}
+	s.requireWithinPromise(t, &replies)
 }
 
 func (s service) requireWithinPromise(t *testing.T, replies *latencies) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"net"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -40,8 +39,7 @@ func parseURL(url string) (*pgxpool.Config, error) {
 	// changes sessions between transactions, and it has each query planned for its values.
 	conn.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	conn.DescriptionCacheCapacity = describedQueries
-	isAnotherServer := func(f *pgconn.FallbackConfig) bool { return f.Host != conn.Host || f.Port != conn.Port }
-	if conn.ValidateConnect == nil && slices.ContainsFunc(conn.Fallbacks, isAnotherServer) {
+	if conn.ValidateConnect == nil && len(serversOf(conn).ways) > 1 {
 		conn.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
 	}
 	return config, nil

@@ -24,8 +24,9 @@ var errReadOnly = errors.New("it is read-only")
 // probe has a connection of its own, so that a busy pool is not taken for a
 // sick database. One goroutine uses it at a time.
 type probe struct {
-	config *pgx.ConnConfig
-	conn   *pgx.Conn // nil between connections
+	config  *pgx.ConnConfig
+	servers *servers
+	conn    *pgx.Conn // nil between connections
 	// migrated is set once the schema has been found current. It is never
 	// migrated again, so that a restore under way is left alone.
 	migrated  bool
@@ -37,7 +38,7 @@ type probe struct {
 func newProbe(config *pgx.ConnConfig) probe {
 	config = config.Copy()
 	config.ConnectTimeout = min(config.ConnectTimeout, connectTimeout)
-	return probe{config: config}
+	return probe{config: config, servers: serversOf(config)}
 }
 
 // address names the database without its password.
@@ -47,7 +48,7 @@ func (p *probe) address() string {
 
 func (p *probe) connect(ctx context.Context) (err error) {
 	if p.conn == nil {
-		p.conn, err = pgx.ConnectConfig(ctx, p.config)
+		p.conn, err = p.servers.find(ctx, p.config)
 	}
 	return err
 }
@@ -86,6 +87,9 @@ func (s *Store) check(ctx context.Context) error {
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()
+	}
+	if err == nil && !s.writes.isOpen() {
+		s.pool.Reset() // its connections may lead to a former primary
 	}
 	s.writes.set(err == nil)
 	if err != nil {

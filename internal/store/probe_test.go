@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	neturl "net/url"
 	"sync"
 	"testing"
 	"time"
@@ -130,22 +129,4 @@ func TestWritesResumeAfterAReadOnlySpell(t *testing.T) {
 			assert.Equal(t, 3, count(t, s, "runs"))
 		})
 	}
-}
-
-func TestWritesFollowAFailoverToAnotherHost(t *testing.T) {
-	t.Parallel()
-	url := storetest.URL(t)
-	first, second := storetest.NewLink(t, url), storetest.NewLink(t, url)
-	both, err := neturl.Parse(first.URL)
-	require.NoError(t, err)
-	other, err := neturl.Parse(second.URL)
-	require.NoError(t, err)
-	both.Host += "," + other.Host
-	s := open(t, both.String(), Options{})
-	save(t, s, "a", "before")
-
-	first.Cut()
-	save(t, s, "a", "during")
-	s.awaitRecovery(t)
-	assert.Equal(t, 2, count(t, s, "runs"))
 }

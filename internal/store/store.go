@@ -96,6 +96,7 @@ func Open(ctx context.Context, opts Options) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{opts: opts, log: opts.Logger, codec: codec, probe: newProbe(config.ConnConfig)}
+	config.BeforeConnect = s.probe.servers.follow
 	s.sockets = trackSockets(config.ConnConfig)
 	if s.pool, err = pgxpool.NewWithConfig(ctx, config); err != nil {
 		return nil, err

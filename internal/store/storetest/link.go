@@ -20,6 +20,7 @@ type Link struct {
 	socket      string
 	cut, frozen bool
 	delay       time.Duration
+	dials       int
 	// live connections carry data, and dead ones stay open and carry none.
 	live, dead map[net.Conn]bool
 }
@@ -32,7 +33,7 @@ func NewLink(t testing.TB, database string) *Link {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	query := target.Query()
-	l := &Link{socket: filepath.Join(query.Get("host"), ".s.PGSQL."+query.Get("port")), live: map[net.Conn]bool{}, dead: map[net.Conn]bool{}}
+	l := &Link{socket: socketOf(target), live: map[net.Conn]bool{}, dead: map[net.Conn]bool{}}
 	query.Del("host")
 	query.Del("port")
 	target.Host, target.RawQuery = listener.Addr().String(), query.Encode()
@@ -50,9 +51,22 @@ func NewLink(t testing.TB, database string) *Link {
 	return l
 }
 
+func socketOf(database *url.URL) string {
+	return filepath.Join(database.Query().Get("host"), ".s.PGSQL."+database.Query().Get("port"))
+}
+
+// MoveTo sends new connections to another server, as when a name or an address moves.
+func (l *Link) MoveTo(t testing.TB, database string) {
+	t.Helper()
+	target, err := url.Parse(database)
+	require.NoError(t, err)
+	l.change(func() { l.socket, l.cut, l.frozen = socketOf(target), false, false })
+}
+
 func (l *Link) relay(client net.Conn) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	l.dials++
 	if l.frozen {
 		l.dead[client] = true
 		return
@@ -121,6 +135,12 @@ func (l *Link) Hang() {
 
 // Delay holds back each of the database's replies.
 func (l *Link) Delay(d time.Duration) { l.change(func() { l.delay = d }) }
+
+// Dials is how many connections have been asked for.
+func (l *Link) Dials() (n int) {
+	l.change(func() { n = l.dials })
+	return n
+}
 
 // Restore ends the outage or the delay.
 func (l *Link) Restore() { l.change(func() { l.cut, l.frozen, l.delay = false, false, 0 }) }
