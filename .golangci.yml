@@ -41,9 +41,9 @@ linters:
         suite:
           list-mode: lax
           files: ["**/internal/suite/**.go", "!$test"]
-          allow: [exemplar/internal/lang, exemplar/internal/testcase, exemplar/internal/suite]
+          allow: [exemplar/internal/lang, exemplar/internal/testcase, exemplar/internal/suite, exemplar/internal/model/turns]
           deny:
-            - {pkg: exemplar, desc: suite imports only lang and testcase}
+            - {pkg: exemplar, desc: suite imports only lang, testcase and turns}
     nolintlint:
       require-explanation: true
       require-specific: true

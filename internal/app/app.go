@@ -10,11 +10,13 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"runtime"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 
+	"exemplar/internal/model/turns"
 	"exemplar/internal/server"
 	"exemplar/internal/web"
 )
@@ -48,9 +50,10 @@ func Serve(ctx context.Context, o Options, version string, stderr io.Writer) err
 	reg := prometheus.NewRegistry()
 	reg.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	b := &backend{opts: o, log: log, reg: reg, progress: stderr, state: newState(log, reg), memory: o.memoryBudget(), shared: keys.Shared()}
+	b.processors = turns.NewProcessors(runtime.GOMAXPROCS(0))
 	defer b.stop()
 	handler := server.New(server.Options{
-		Keys: keys, Limits: o.limits(), Split: o.RankerSplit, Readiness: b.state.readiness,
+		Keys: keys, Limits: o.limits(), Split: o.RankerSplit, Readiness: b.state.readiness, Processors: b.processors,
 		Page: web.Handler(), Version: version, Logger: log, Registry: reg, Tracer: tracer,
 	})
 	srv := &http.Server{

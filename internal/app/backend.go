@@ -14,6 +14,7 @@ import (
 
 	"exemplar/internal/model"
 	"exemplar/internal/model/tokenizer"
+	"exemplar/internal/model/turns"
 	"exemplar/internal/rank"
 	"exemplar/internal/registry"
 	"exemplar/internal/server"
@@ -28,12 +29,13 @@ const parsedCacheBytes = 64 << 20
 
 // backend starts the parts behind the HTTP server, and stops them in reverse.
 type backend struct {
-	opts     Options
-	log      *slog.Logger
-	reg      prometheus.Registerer
-	progress io.Writer
-	state    *state
-	memory   memoryBudget
+	opts       Options
+	log        *slog.Logger
+	reg        prometheus.Registerer
+	progress   io.Writer
+	state      *state
+	memory     memoryBudget
+	processors *turns.Processors
 	// weightsInHeap is the part of the embedded model that is not mapped from files, in bytes.
 	weightsInHeap atomic.Int64
 	// shared means that there are several tenants.
@@ -67,7 +69,7 @@ func (b *backend) start(ctx context.Context) (server.Backend, error) {
 		return parts, err
 	}
 	var err error
-	if parts.Networks, err = registry.New(parts.Store, cache.Background(), b.log); err != nil {
+	if parts.Networks, err = registry.New(parts.Store, cache.Background(), b.processors, b.log); err != nil {
 		return parts, err
 	}
 	b.background(ctx, parts.Networks.Run)

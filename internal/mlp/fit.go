@@ -8,6 +8,8 @@ import (
 	"math/rand/v2"
 
 	"gonum.org/v1/gonum/stat"
+
+	"exemplar/internal/model/turns"
 )
 
 const (
@@ -78,7 +80,7 @@ func (l *learner) epoch(ctx context.Context, x matrix, labels []float64, rng *ra
 	order := rng.Perm(x.Rows)
 	batches := (x.Rows + batchSize - 1) / batchSize
 	for b := range batches {
-		if err := ctx.Err(); err != nil {
+		if err := turns.Yield(ctx); err != nil {
 			return err
 		}
 		picks := order[b*x.Rows/batches : (b+1)*x.Rows/batches]

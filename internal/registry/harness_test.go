@@ -16,6 +16,7 @@ import (
 	"exemplar/internal/mlp"
 	"exemplar/internal/model"
 	"exemplar/internal/model/embedded"
+	"exemplar/internal/model/turns"
 	"exemplar/internal/problem"
 	"exemplar/internal/prompt"
 	"exemplar/internal/store"
@@ -100,7 +101,7 @@ func newReplica(t *testing.T, url string) *replica {
 	require.NoError(t, err)
 	t.Cleanup(db.Close)
 	r := &replica{t: t, model: &faulty{Source: src}}
-	r.Store, err = New(db, r.model, slog.New(slog.NewTextHandler(&r.logs, &slog.HandlerOptions{Level: slog.LevelDebug})))
+	r.Store, err = New(db, r.model, turns.NewProcessors(2), slog.New(slog.NewTextHandler(&r.logs, &slog.HandlerOptions{Level: slog.LevelDebug})))
 	require.NoError(t, err)
 	return r
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/riverqueue/river"
 
 	"exemplar/internal/model"
+	"exemplar/internal/model/turns"
 	"exemplar/internal/store"
 	"exemplar/internal/store/queries"
 	"exemplar/internal/train"
@@ -103,7 +104,21 @@ func (s *Store) queueLabelling(ctx context.Context, tx pgx.Tx, network int64) er
 	return err
 }
 
+var errNoRoom = errors.New("other fits have taken the memory")
+
 func (s *Store) fit(ctx context.Context, job fitJob, training queries.TrainingRow) error {
+	size, err := store.Fetch(ctx, s.db, func(ctx context.Context, q *queries.Queries) (int64, error) { return q.LabelBytes(ctx, job.Network) })
+	if err != nil {
+		return fmt.Errorf("measure the labels: %w", err)
+	}
+	size = min(size, fitMemory/2)
+	if !s.fitting.TryAcquire(size) {
+		return errNoRoom
+	}
+	defer s.fitting.Release(size)
+	ctx, task := s.processors.Begin(turns.For(ctx, turns.Party{Background: true}))
+	defer task.End()
+
 	rows, err := store.Fetch(ctx, s.db, func(ctx context.Context, q *queries.Queries) ([][]byte, error) { return q.Labels(ctx, job.Network) })
 	if err != nil {
 		return fmt.Errorf("load the labels: %w", err)
@@ -113,6 +128,7 @@ func (s *Store) fit(ctx context.Context, job fitJob, training queries.TrainingRo
 		if labelled[i], err = train.Decode(rows[i]); err != nil {
 			return permanentError{err}
 		}
+		rows[i] = nil // or the fit would hold each twice
 	}
 	network, report, err := train.Fit(ctx, labelled, train.Options{Label: training.Label, Seed: uint64(training.Seed)})
 	if err != nil {

@@ -24,6 +24,11 @@ const (
 	waitingJobs = 4
 	pollEvery   = 250 * time.Millisecond
 
+	// Fits run side by side, as long as their labels take at most fitMemory bytes.
+	// None counts for more than half, so none waits for one other tenant's.
+	fitWorkers = 8
+	fitMemory  = 96 << 20
+
 	// River looks every 30 seconds for jobs that began more than rescueAfter
 	// ago, and takes them for lost. A job may rightly run far longer, so one
 	// that is alive moves its beginning forward every heartbeatEvery.
@@ -42,7 +47,7 @@ func (s *Store) newJobClient() (*river.Client[pgx.Tx], error) {
 	river.AddWorker(workers, &worker[labelJob]{store: s, do: s.label})
 	river.AddWorker(workers, &worker[fitJob]{store: s, do: s.fit})
 	return river.NewClient(riverpgxv5.New(s.db.Pool()), &river.Config{
-		Queues:  map[string]river.QueueConfig{labelQueue: {MaxWorkers: 2}, fitQueue: {MaxWorkers: 1}},
+		Queues:  map[string]river.QueueConfig{labelQueue: {MaxWorkers: 2}, fitQueue: {MaxWorkers: fitWorkers}},
 		Workers: workers,
 		Logger:  s.log,
 		// LISTEN needs a session, which a pooler in transaction mode does not give.
@@ -92,7 +97,7 @@ func (w *worker[T]) Work(ctx context.Context, job *river.Job[T]) error {
 		return nil
 	case ctx.Err() != nil:
 		return river.JobSnooze(0)
-	case errors.Is(err, model.ErrNotReady), errors.Is(err, store.ErrUnavailable):
+	case errors.Is(err, model.ErrNotReady), errors.Is(err, store.ErrUnavailable), errors.Is(err, errNoRoom):
 		return river.JobSnooze(notReadyWait)
 	case errors.As(err, new(permanentError)), job.Attempt >= maxFailures:
 		return s.finish(ctx, queries.FinishTrainingParams{ID: network, Status: Failed, Failure: err.Error()})

@@ -11,8 +11,10 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
+	"golang.org/x/sync/semaphore"
 
 	"exemplar/internal/model"
+	"exemplar/internal/model/turns"
 	"exemplar/internal/rank"
 	"exemplar/internal/store"
 )
@@ -28,6 +30,9 @@ type Store struct {
 	jobs    *river.Client[pgx.Tx]
 	shipped rank.Networks
 	active  activeSet
+	// Fits share the processors with requests, and fitting holds their labels' bytes.
+	processors *turns.Processors
+	fitting    *semaphore.Weighted
 	// stopping is closed when Run's context ends.
 	stopping chan struct{}
 }
@@ -46,9 +51,9 @@ func conflict(format string, args ...any) error {
 
 // New does no I/O. Labelling goes through src, which should give way to
 // ranking, as model.Cache.Background does.
-func New(db *store.Store, src model.Source, log *slog.Logger) (*Store, error) {
+func New(db *store.Store, src model.Source, processors *turns.Processors, log *slog.Logger) (*Store, error) {
 	s := &Store{
-		db: db, src: src, log: log,
+		db: db, src: src, log: log, processors: processors, fitting: semaphore.NewWeighted(fitMemory),
 		shipped: Shipped(), stopping: make(chan struct{}),
 	}
 	var err error

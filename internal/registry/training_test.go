@@ -183,3 +183,33 @@ func TestRunsAlwaysMakeATrainingWithinTheLimits(t *testing.T) {
 	assert.Less(t, caseSize(training.Problems[0].Pool[0]), maxRunCase)
 	assert.NoError(t, training.check())
 }
+
+func TestAFitDoesNotWaitForAnotherTenants(t *testing.T) {
+	t.Parallel()
+	r := newReplica(t, storetest.URL(t))
+	// The largest fit that there can be is under way, and this one's job never ends.
+	require.True(t, r.fitting.TryAcquire(fitMemory/2))
+	stuck, err := r.Train(t.Context(), "b", Training{Problems: problems(2), Label: train.Centred})
+	require.NoError(t, err)
+	r.exec(`CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(600); END';
+		CREATE TRIGGER stall BEFORE UPDATE ON networks FOR EACH ROW WHEN (NEW.tenant = 'b' AND NEW.status = 'ready') EXECUTE FUNCTION stall()`)
+	r.start()
+	eventually(t, func() bool {
+		return r.count("pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'") == 1
+	})
+
+	r.begin(2)
+	eventually(t, func() bool { return r.count("networks WHERE tenant = 'a' AND status = 'ready'") == 1 })
+	assert.Equal(t, 1, r.count(fmt.Sprintf("river_job WHERE kind = 'fit' AND state = 'running' AND attempt = 1 AND errors IS NULL AND NOT metadata ? 'snoozes' AND args->>'network' = '%d'", stuck.id)))
+}
+
+func TestAFitWaitsForMemoryWithoutFailing(t *testing.T) {
+	t.Parallel()
+	r := newReplica(t, storetest.URL(t))
+	require.True(t, r.fitting.TryAcquire(fitMemory))
+	n := r.begin(2)
+	r.start()
+	eventually(t, func() bool { return r.count("river_job WHERE kind = 'fit' AND metadata ? 'snoozes'") == 1 })
+	r.fitting.Release(fitMemory)
+	r.await(n, Ready)
+}

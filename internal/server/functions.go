@@ -19,13 +19,8 @@ func (s *Server) ListFunctions(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Server) listFunctions(r *http.Request) (list api.FunctionList, err error) {
-	body, err := readBody(r)
+	body, err := s.readBody(r)
 	if err != nil {
-		return list, err
-	}
-	processor := s.processors.claim(len(body))
-	defer processor.release()
-	if err := processor.take(r); err != nil {
 		return list, err
 	}
 	var in api.FileList

@@ -53,6 +53,11 @@ func (s *Server) pass(next http.Handler, w http.ResponseWriter, r *http.Request)
 	if err := s.awaitBackend(ctx); err != nil {
 		return err
 	}
+	ctx, err = s.beginTask(ctx, r)
+	defer c.endTask()
+	if err != nil {
+		return err
+	}
 	next.ServeHTTP(w, r.WithContext(ctx))
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -22,6 +23,7 @@ import (
 	"exemplar/internal/apijson"
 	"exemplar/internal/model"
 	"exemplar/internal/model/embedded"
+	"exemplar/internal/model/turns"
 	"exemplar/internal/rank"
 	"exemplar/internal/server"
 	"exemplar/internal/store/storetest"
@@ -112,6 +114,7 @@ func start(t *testing.T, adjust ...func(*server.Options)) service {
 	for _, change := range adjust {
 		change(&opts)
 	}
+	opts.Processors = turns.NewProcessors(runtime.GOMAXPROCS(0))
 	handler := server.New(opts)
 	handler.Attach(server.Backend{Engine: rank.New(cache, nets), Suites: suite.NewReader(1 << 24), Store: runs, Networks: nets})
 	srv := httptest.NewServer(handler)

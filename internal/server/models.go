@@ -3,6 +3,7 @@ package server
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -14,6 +15,7 @@ import (
 
 	"exemplar/api"
 	"exemplar/internal/apijson"
+	"exemplar/internal/model/turns"
 	"exemplar/internal/problem"
 	"exemplar/internal/registry"
 	"exemplar/internal/train"
@@ -71,7 +73,7 @@ func (s *Server) ExportModel(w http.ResponseWriter, r *http.Request, version api
 // ImportModel stores a network's file.
 func (s *Server) ImportModel(w http.ResponseWriter, r *http.Request) {
 	var n registry.Network
-	file, err := readBody(r)
+	file, err := s.readBody(r)
 	if err == nil {
 		n, err = s.backend.Networks.Import(r.Context(), callOf(r).tenant, file)
 	}
@@ -93,7 +95,7 @@ func (s *Server) readTraining(r *http.Request) (registry.Training, error) {
 		api.Training
 		Problems jsontext.Value `json:"problems"` // decoded one at a time, to stop at the limit
 	}
-	if err := readJSON(r, &in); err != nil {
+	if err := s.readJSON(r, &in); err != nil {
 		return registry.Training{}, err
 	}
 	t := registry.Training{Label: in.Label, Seed: in.Seed}
@@ -102,7 +104,7 @@ func (s *Server) readTraining(r *http.Request) (registry.Training, error) {
 	case in.FromRuns && (len(in.Problems) == 0 || kind == 'n'):
 		t.Problems, err = s.problemsFromRuns(r, t.Seed)
 	case !in.FromRuns && kind == '[':
-		t.Problems, err = readProblems(in.Problems)
+		t.Problems, err = readProblems(r.Context(), in.Problems)
 	default:
 		err = refuse(http.StatusBadRequest, `problems: send either an array of them, or "from_runs": true`)
 	}
@@ -110,7 +112,7 @@ func (s *Server) readTraining(r *http.Request) (registry.Training, error) {
 }
 
 // readProblems takes each element as `exemplar train` takes a line of its file.
-func readProblems(array jsontext.Value) ([]problem.Problem, error) {
+func readProblems(ctx context.Context, array jsontext.Value) ([]problem.Problem, error) {
 	if err := array.Compact(); err != nil {
 		return nil, err
 	}
@@ -119,6 +121,9 @@ func readProblems(array jsontext.Value) ([]problem.Problem, error) {
 	for _, err := dec.ReadToken(); err == nil && dec.PeekKind() != ']'; {
 		if len(problems) == registry.MaxProblems {
 			return nil, &apijson.TooLargeError{Field: "problems", Reason: fmt.Sprintf("holds more than %d; send fewer", registry.MaxProblems)}
+		}
+		if err := turns.Yield(ctx); err != nil {
+			return nil, err
 		}
 		line, err := dec.ReadValue()
 		if err != nil {

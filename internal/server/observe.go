@@ -18,6 +18,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"exemplar/internal/apijson"
+	"exemplar/internal/model/turns"
 )
 
 // writeTimeout is how long a caller may take to read a reply.
@@ -43,6 +44,11 @@ type call struct {
 	status         int
 	// ticket is nil until the request has been admitted, and on open routes.
 	ticket *ticket
+	// task is nil until the backend is there. endTask may always be called.
+	task    *turns.Task
+	endTask func()
+	// giveUp is when waiting for a turn to compute ends in a refusal.
+	giveUp time.Time
 	// fault is the cause of a 5xx status.
 	fault error
 }
@@ -53,6 +59,7 @@ func callOf(r *http.Request) *call { return r.Context().Value(callKey{}).(*call)
 
 func (c *call) WriteHeader(status int) {
 	c.status = status
+	c.endTask()
 	c.extendWrite()
 	c.ResponseWriter.WriteHeader(status)
 }
@@ -71,7 +78,7 @@ func (s *Server) observe(next http.Handler) http.Handler {
 		}
 		c := &call{
 			ResponseWriter: w, id: r.Header.Get("X-Request-Id"), arrived: time.Now(),
-			route: otherRoute, ranker: noRanker, status: http.StatusOK,
+			route: otherRoute, ranker: noRanker, status: http.StatusOK, endTask: func() {},
 		}
 		if !plainRequestID.MatchString(c.id) {
 			c.id = rand.Text()

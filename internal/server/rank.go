@@ -32,13 +32,8 @@ func (s *Server) Rank(w http.ResponseWriter, r *http.Request) {
 
 func (s *Server) rank(r *http.Request) (*api.RankResponse, error) {
 	ctx, c := r.Context(), callOf(r)
-	body, err := readBody(r)
+	body, err := s.readBody(r)
 	if err != nil {
-		return nil, err
-	}
-	processor := s.processors.claim(len(body))
-	defer processor.release()
-	if err := processor.take(r); err != nil {
 		return nil, err
 	}
 	in, err := apijson.Decode(body, s.opts.Limits.MaxPool)
@@ -58,9 +53,6 @@ func (s *Server) rank(r *http.Request) (*api.RankResponse, error) {
 	if err := c.ticket.take(load{memoryBytes: rankingMemory(req.Request, len(body)+req.CaseBytes)}); err != nil {
 		return nil, err
 	}
-	if r.Header.Get("Idempotency-Key") != "" || in.RetryOf != nil {
-		processor.release() // the database is asked about those
-	}
 	keep, due := in.Store == nil || *in.Store, req.Deadline
 	run, earlier, err := s.identify(r, body, due)
 	if earlier != nil || err != nil {
@@ -75,15 +67,17 @@ func (s *Server) rank(r *http.Request) (*api.RankResponse, error) {
 	s.metrics.poolSize.Observe(float64(len(req.Examples)))
 
 	decoded := time.Now()
-	if err := processor.take(r); err != nil {
+	if err := s.compute(r, len(body)); err != nil {
 		return nil, err
 	}
-	res, err := s.choose(turns.Holding(ctx, processor.turn), req.Request)
-	processor.release()
+	res, err := s.choose(ctx, req.Request)
 	if err != nil {
 		return nil, err
 	}
 	ranked := time.Now()
+	if err := turns.Yield(ctx); err != nil {
+		return nil, err
+	}
 	reply := req.Reply(res, ranked.Sub(c.arrived))
 	observe := func(stage string, d time.Duration) {
 		s.metrics.stage.WithLabelValues(c.ranker, stage).Observe(d.Seconds())

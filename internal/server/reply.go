@@ -14,6 +14,7 @@ import (
 	"exemplar/api"
 	"exemplar/internal/apijson"
 	"exemplar/internal/model"
+	"exemplar/internal/model/turns"
 	"exemplar/internal/rank"
 	"exemplar/internal/registry"
 	"exemplar/internal/store"
@@ -102,6 +103,7 @@ func (s *Server) reply(w http.ResponseWriter, r *http.Request, status int, value
 	}
 	var body []byte
 	if err == nil {
+		_ = turns.Yield(r.Context()) // what has been done is answered, even if late
 		body, err = json.Marshal(value, jsontext.PreserveRawStrings(true))
 	}
 	if err != nil {

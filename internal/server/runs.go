@@ -108,7 +108,7 @@ func (s *Server) feedback(r *http.Request, id api.ID) error {
 		api.Feedback
 		Passed *bool `json:"passed"` // absent must not read as a failure
 	}
-	if err := readJSON(r, &in); err != nil {
+	if err := s.readJSON(r, &in); err != nil {
 		return err
 	}
 	if in.Passed == nil {
@@ -133,8 +133,8 @@ func (s *Server) GetStats(w http.ResponseWriter, r *http.Request) {
 	s.reply(w, r, http.StatusOK, stats, err)
 }
 
-func readJSON(r *http.Request, v any) error {
-	body, err := readBody(r)
+func (s *Server) readJSON(r *http.Request, v any) error {
+	body, err := s.readBody(r)
 	if err != nil {
 		return err
 	}

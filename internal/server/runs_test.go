@@ -15,6 +15,7 @@ import (
 
 	"exemplar/api"
 	"exemplar/internal/model"
+	"exemplar/internal/model/turns"
 	"exemplar/internal/registry"
 	"exemplar/internal/store"
 )
@@ -25,7 +26,7 @@ func startStore(t *testing.T, url string, src model.Source, log *slog.Logger, re
 	runs, err := store.Open(t.Context(), store.Options{URL: url, Migrate: true, SpoolDir: t.TempDir(), SpoolBytes: 4096, Logger: log, Registerer: reg})
 	require.NoError(t, err)
 	t.Cleanup(runs.Close)
-	nets, err := registry.New(runs, src, log)
+	nets, err := registry.New(runs, src, turns.NewProcessors(2), log)
 	require.NoError(t, err)
 	var jobs sync.WaitGroup
 	jobs.Go(func() { nets.Run(t.Context()) })

@@ -19,6 +19,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"exemplar/api"
+	"exemplar/internal/model/turns"
 	"exemplar/internal/rank"
 	"exemplar/internal/registry"
 	"exemplar/internal/store"
@@ -47,6 +48,8 @@ type Options struct {
 	Keys   Keys
 	Limits Limits
 	Split  Split
+	// Processors is shared with whatever else computes in this process.
+	Processors *turns.Processors
 	// Readiness returns what /readyz shows, or why the service is not ready.
 	Readiness func() (api.Readiness, error)
 	// Page serves the web page and its assets.
@@ -68,15 +71,15 @@ type Backend struct {
 // Server is an http.Handler. Probes, metrics and the page work from the start,
 // and the rest once Attach has been called.
 type Server struct {
-	opts       Options
-	router     chi.Router
-	metrics    *metrics
-	scrape     http.Handler
-	admission  *admission
-	processors *processors
-	started    time.Time
-	attached   chan struct{}
-	backend    Backend // set before attached closes
+	opts      Options
+	router    chi.Router
+	metrics   *metrics
+	scrape    http.Handler
+	admission *admission
+	lanes     *lanes
+	started   time.Time
+	attached  chan struct{}
+	backend   Backend // set before attached closes
 	// storeCost is a moving average of the time that storing a run takes, in nanoseconds.
 	storeCost atomic.Int64
 }
@@ -91,7 +94,7 @@ func New(opts Options) *Server {
 		started:   time.Now(),
 		attached:  make(chan struct{}),
 	}
-	s.processors = newProcessors(s.admission, opts.Limits.MaxWait)
+	s.lanes = newLanes(s.admission, opts.Limits.MaxWait)
 	s.router.Use(s.observe, s.guard)
 	api.HandlerWithOptions(s, api.ChiServerOptions{BaseRouter: s.router, ErrorHandlerFunc: s.badParameter})
 	s.router.Method(http.MethodGet, "/", opts.Page)

@@ -46,8 +46,8 @@ func (t *ticket) step(setDeadline func(time.Time) error, move func()) {
 
 // readBody returns the body of an admitted request, less any byte-order mark,
 // which a file sent with curl may have. It holds the bytes as they arrive, and
-// then the memory for decoding them.
-func readBody(r *http.Request) ([]byte, error) {
+// then the memory for decoding them, and it waits for a turn to do so.
+func (s *Server) readBody(r *http.Request) ([]byte, error) {
 	c := callOf(r)
 	maxBody := c.ticket.admission.maxBody
 	longest := maxBody
@@ -82,7 +82,7 @@ func readBody(r *http.Request) ([]byte, error) {
 	if err := c.ticket.take(load{memoryBytes: decodingMemory(c.route, body)}); err != nil {
 		return nil, err
 	}
-	return bytes.TrimPrefix(body, []byte("\uFEFF")), nil
+	return bytes.TrimPrefix(body, []byte("\uFEFF")), s.compute(r, len(body))
 }
 
 // read fills buffer, or fails. Unlike io.ReadFull, it tells a body that ended

@@ -14,6 +14,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"exemplar/internal/model/turns"
 	"exemplar/internal/store/queries"
 )
 
@@ -91,6 +92,7 @@ func (g *gate) pass(ctx context.Context, timeout time.Duration, do func(context.
 	defer cancel()
 	defer context.AfterFunc(spell, cancel)()
 
+	turns.BeforeWaiting(ctx)
 	err := do(attempt)
 	switch {
 	case err == nil:

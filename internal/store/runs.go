@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"exemplar/api"
+	"exemplar/internal/model/turns"
 	"exemplar/internal/store/queries"
 )
 
@@ -68,6 +70,7 @@ func (s *Store) Save(ctx context.Context, run NewRun) error {
 			s.divert(err)
 		}
 	}
+	turns.BeforeWaiting(ctx)
 	err = spool.put(rec)
 	if err == nil {
 		s.metrics.spooled.Inc()
@@ -116,7 +119,7 @@ func (s *Store) load(ctx context.Context, tenant string, id uuid.UUID, accept fu
 	row, err := Fetch(ctx, s, func(ctx context.Context, q *queries.Queries) (queries.GetRunRow, error) {
 		return q.GetRun(ctx, tenant, id)
 	})
-	if err != nil {
+	if err := cmp.Or(err, turns.Yield(ctx)); err != nil {
 		return api.Run{}, err
 	}
 	return s.codec.unpack(id, row)

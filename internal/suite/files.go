@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"exemplar/internal/model/turns"
 	"exemplar/internal/suite/ir"
 	"exemplar/internal/suite/syntax"
 )
@@ -185,7 +186,7 @@ func filter(ctx context.Context, entries []*entry, keep func(*entry) bool) []*en
 	var workers sync.WaitGroup
 	for range min(runtime.GOMAXPROCS(0), len(entries)) {
 		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < len(entries) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
+			for i := int(next.Add(1)) - 1; i < len(entries) && turns.Yield(ctx) == nil; i = int(next.Add(1)) - 1 {
 				kept[i] = keep(entries[i])
 			}
 		})

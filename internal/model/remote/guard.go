@@ -28,7 +28,7 @@ func guard[T, In, Out any](ctx context.Context, w *watch[T], in In, call func(co
 		return nil, err
 	}
 	turns.BeforeWaiting(ctx)
-	whileUp, cancel := context.WithCancel(ctx)
+	whileUp, cancel := context.WithCancel(turns.Elsewhere(ctx))
 	defer cancel()
 	defer context.AfterFunc(v.calls, cancel)()
 

@@ -45,21 +45,6 @@ func PartyOf(ctx context.Context) Party {
 	return party
 }
 
-type heldKey struct{}
-
-// Holding returns a context whose work gives the turn up when it first waits for
-// something else.
-func Holding(ctx context.Context, turn *Turn) context.Context {
-	return context.WithValue(ctx, heldKey{}, turn)
-}
-
-// BeforeWaiting releases the turn that ctx is Holding, if any.
-func BeforeWaiting(ctx context.Context) {
-	if turn, ok := ctx.Value(heldKey{}).(*Turn); ok {
-		turn.Release()
-	}
-}
-
 // Queue hands out turns, each with a weight, up to a capacity.
 type Queue struct {
 	capacity int
@@ -145,6 +130,13 @@ func (q *Queue) Held() int {
 // then Take, it keeps the turn while nobody has a better claim. After an error
 // the turn is not held.
 func (t *Turn) Renew(ctx context.Context) error {
+	if task := taskOf(ctx); task != nil {
+		task.start(queued)
+		if task.debtor.held[queued].Load() {
+			t.Release()
+			task.giveWay(ctx, queued)
+		}
+	}
 	q := t.queue
 	q.mu.Lock()
 	t.end()

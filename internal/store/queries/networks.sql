@@ -49,6 +49,9 @@ UPDATE network_problems SET labels = $3, problem = NULL
 WHERE network = $1 AND position = $2 AND labels IS NULL
 RETURNING position;
 
+-- name: LabelBytes :one
+SELECT coalesce(sum(octet_length(labels)), 0)::bigint FROM network_problems WHERE network = $1;
+
 -- name: Labels :many
 SELECT labels FROM network_problems WHERE network = $1;
 

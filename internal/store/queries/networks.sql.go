@@ -181,6 +181,17 @@ func (q *Queries) Heartbeat(ctx context.Context, job int64, network int64) (int6
 	return result.RowsAffected(), nil
 }
 
+const labelBytes = `-- name: LabelBytes :one
+SELECT coalesce(sum(octet_length(labels)), 0)::bigint FROM network_problems WHERE network = $1
+`
+
+func (q *Queries) LabelBytes(ctx context.Context, network int64) (int64, error) {
+	row := q.db.QueryRow(ctx, labelBytes, network)
+	var column_1 int64
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const labels = `-- name: Labels :many
 SELECT labels FROM network_problems WHERE network = $1
 `

@@ -15,7 +15,7 @@ var topLevelStart = regexp.MustCompile(`\n\n[@a-z]`)
 // inHalves parses a large text on two processors, if a second is free, and else
 // returns nil. It does so too unless both halves are sound, which they are not if
 // the cut fell inside anything.
-func (p *Parser) inHalves(text string, parse func(string) (*Tree, error)) *Tree {
+func inHalves(places chan struct{}, text string, parse func(string) (*Tree, error)) *Tree {
 	if len(text) < minHalvedBytes {
 		return nil
 	}
@@ -24,8 +24,8 @@ func (p *Parser) inHalves(text string, parse func(string) (*Tree, error)) *Tree 
 		return nil
 	}
 	select {
-	case p.turns <- struct{}{}:
-		defer func() { <-p.turns }()
+	case places <- struct{}{}:
+		defer func() { <-places }()
 	default:
 		return nil
 	}

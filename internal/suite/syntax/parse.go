@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"runtime"
 	"strings"
+	"sync"
 	"time"
+
+	"exemplar/internal/model/turns"
 )
 
 // Grammar selects a parser.
@@ -42,16 +45,16 @@ var (
 	ErrBinary   = errors.New("it is not text")
 )
 
-// Parser parses texts, with at most one at work for each processor. It is safe
-// for concurrent use.
+// Parser parses texts, with at most one at work for each processor and tenant, so
+// that no tenant waits for another's. It is safe for concurrent use.
 type Parser struct {
-	turns    chan struct{}
+	places   sync.Map // a chan struct{} for each turns.Party
 	grammars [Go]func() *grammar
 }
 
 // NewParser returns a Parser. It loads a grammar when that is first used.
 func NewParser() *Parser {
-	return &Parser{turns: make(chan struct{}, runtime.GOMAXPROCS(0)), grammars: lazyGrammars()}
+	return &Parser{grammars: lazyGrammars()}
 }
 
 // Parse returns the tree of a text. A syntax error is no failure: the nodes
@@ -69,9 +72,11 @@ func (p *Parser) Parse(ctx context.Context, grammar Grammar, text string) (*Tree
 	if err := announce(ctx, text); err != nil {
 		return nil, err
 	}
+	own, _ := p.places.LoadOrStore(turns.PartyOf(ctx), make(chan struct{}, runtime.GOMAXPROCS(0)))
+	places := own.(chan struct{})
 	select {
-	case p.turns <- struct{}{}:
-		defer func() { <-p.turns }()
+	case places <- struct{}{}:
+		defer func() { <-places }()
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
@@ -80,7 +85,7 @@ func (p *Parser) Parse(ctx context.Context, grammar Grammar, text string) (*Tree
 	parse := parseGo
 	if grammar != Go {
 		parse = func(text string) (*Tree, error) { return p.grammars[grammar]().parse(ctx, text) }
-		if tree := p.inHalves(text, parse); tree != nil {
+		if tree := inHalves(places, text, parse); tree != nil {
 			return tree, nil
 		}
 	}

@@ -13,6 +13,8 @@ import (
 	python "github.com/tree-sitter/tree-sitter-python/bindings/go"
 	rust "github.com/tree-sitter/tree-sitter-rust/bindings/go"
 	typescript "github.com/tree-sitter/tree-sitter-typescript/bindings/go"
+
+	"exemplar/internal/model/turns"
 )
 
 // chunkBytes is how much text the parser is handed at a time. The bindings keep
@@ -73,7 +75,7 @@ func (g *grammar) parse(ctx context.Context, text string) (*Tree, error) {
 	// The end of the text stops a parse that is out of time. The bindings' own
 	// progress callback is not used, because they never release it.
 	read := func(offset int, _ sitter.Point) []byte {
-		if offset >= len(data) || ctx.Err() != nil {
+		if offset >= len(data) || turns.Yield(ctx) != nil {
 			return nil
 		}
 		return data[offset:min(offset+chunkBytes, len(data))]

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"hash/maphash"
 
+	"exemplar/internal/model/turns"
 	"exemplar/internal/suite/ir"
 	"exemplar/internal/testcase"
 )
@@ -107,7 +108,7 @@ func New(project Project, adapter ir.Adapter, target Target, reduce Reducer) *Wa
 // Read returns the cases in the files. A test that reaches the target only
 // through its set-up gives a case only if no test calls the target itself.
 func (w *Walker) Read(ctx context.Context, paths []string) (Findings, error) {
-	w.stopped = ctx.Err
+	w.stopped = func() error { return turns.Yield(ctx) }
 	w.read(paths)
 	if len(w.found.Examples) == 0 && w.sawSetUpCall {
 		w.countsSetUp = true
