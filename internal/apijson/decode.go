@@ -3,6 +3,7 @@
 package apijson
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -48,7 +49,7 @@ func Decode(body []byte, maxPool int) (Decoded, error) {
 		api.RankRequest
 		Examples pool `json:"examples"`
 	}
-	v.Examples.limit = maxPool
+	v.Examples.limit, v.Examples.expected = maxPool, bytes.Count(body, []byte("},"))+1
 	if err := Unmarshal(body, &v); err != nil {
 		return Decoded{}, err
 	}
@@ -61,7 +62,9 @@ func Decode(body []byte, maxPool int) (Decoded, error) {
 
 // pool decodes the examples, and gives up at the first one past the limit.
 type pool struct {
-	limit      int
+	limit int
+	// expected is a guess at their number.
+	expected   int
 	cases      []api.Example
 	start, end int
 }
@@ -79,7 +82,7 @@ func (p *pool) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 			return &TooLargeError{"examples", fmt.Sprintf("holds more than %d examples; send fewer", p.limit)}
 		}
 		if len(p.cases) == cap(p.cases) { // append alone would grow by a quarter, and copy them five times over
-			p.cases = slices.Grow(p.cases, min(len(p.cases), p.limit-len(p.cases)))
+			p.cases = slices.Grow(p.cases, min(max(len(p.cases), p.expected), p.limit-len(p.cases)))
 		}
 		p.cases = append(p.cases, api.Example{})
 		last := &p.cases[len(p.cases)-1]

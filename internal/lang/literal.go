@@ -10,13 +10,19 @@ import (
 )
 
 // atom reads a single token.
-func (l *Language) atom(t Token) Value {
-	v := Value{Source: t.Text, Text: t.Text}
+func (l *Language) atom(t Token) (v Value) {
+	l.readAtom(&v, &t)
+	return v
+}
+
+// readAtom is atom for a zero Value that is in its place already.
+func (l *Language) readAtom(v *Value, t *Token) {
+	v.Source, v.Text = t.Text, t.Text
 	switch {
 	case t.Kind == TokenNumber:
-		l.readNumber(&v)
+		l.readNumber(v)
 	case t.Kind == TokenString:
-		l.readString(&v)
+		l.readString(v)
 	case t.Kind == TokenRegexp:
 		v.Kind = Regexp
 	case t.Kind != TokenWord:
@@ -29,38 +35,46 @@ func (l *Language) atom(t Token) Value {
 	default:
 		v.Kind = Name
 	}
-	return v
 }
 
 // readNumber sets Text to the number's decimal digits, with no suffix.
 func (l *Language) readNumber(v *Value) {
-	const longestInteger = 4096 // digits; converting more takes quadratic time
 	if n, ok := plainInteger(v.Source); ok {
 		v.Kind, v.Number, v.Literal = Int, float64(n), true
 		return
 	}
 	digits, suffix := l.cutNumberSuffix(strings.ReplaceAll(v.Source, "_", ""))
-	floating := strings.ContainsAny(suffix, "fFdD")
-	if n, err := strconv.ParseInt(digits, 0, 64); err == nil && !floating {
+	floating := strings.ContainsAny(suffix, "fFdD") || strings.Contains(digits, ".")
+	if !floating && l.readInteger(v, digits) {
+		return
+	}
+	if f, err := strconv.ParseFloat(digits, 64); err == nil {
+		v.Kind, v.Number, v.Literal = Float, f, f < 1<<53
+		v.Text = strconv.FormatFloat(f, 'g', -1, 64)
+	}
+}
+
+// readInteger reports whether the digits are those of an integer, in any base.
+func (l *Language) readInteger(v *Value, digits string) bool {
+	const longest = 4096 // digits; converting more takes quadratic time
+	if n, err := strconv.ParseInt(digits, 0, 64); err == nil {
 		v.Kind, v.Number, v.Text, v.Literal = Int, float64(n), digits, true
 		if digits[0] == '0' {
 			v.Text = strconv.FormatInt(n, 10)
 			// In Java 0xFFFFFFFF is -1.
 			v.Literal = n <= math.MaxInt32 || !l.wrapsHex
 		}
-		return
+		return true
 	}
-	if len(digits) <= longestInteger && !floating && !strings.Contains(digits, ".") {
-		if n, ok := new(big.Int).SetString(digits, 0); ok {
-			v.Kind, v.Text, v.Literal = Int, n.String(), !l.wrapsHex
-			v.Number, _ = n.Float64()
-			return
-		}
+	if len(digits) > longest {
+		return false
 	}
-	if f, err := strconv.ParseFloat(digits, 64); err == nil {
-		v.Kind, v.Number, v.Literal = Float, f, f < 1<<53
-		v.Text = strconv.FormatFloat(f, 'g', -1, 64)
+	n, ok := new(big.Int).SetString(digits, 0)
+	if ok {
+		v.Kind, v.Text, v.Literal = Int, n.String(), !l.wrapsHex
+		v.Number, _ = n.Float64()
 	}
+	return ok
 }
 
 // plainInteger reads what most numbers are, a few decimal digits, without the work of the general case.

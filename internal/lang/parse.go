@@ -179,19 +179,18 @@ func (c Code) collection(kind Kind, depth int) Value {
 		v.Items = make([]Value, 0, c.countOuter(",")+1)
 	}
 	for item := range c.items() {
-		if item.Len() == 1 { // most are, and need none of what follows
-			v.Items = append(v.Items, c.lang.atom(item.Tokens[0]))
-			v.Literal = v.Literal && v.Items[len(v.Items)-1].Literal
-			continue
+		v.Items = v.Items[:len(v.Items)+1]
+		value := &v.Items[len(v.Items)-1]
+		switch {
+		case item.Len() == 1:
+			c.lang.readAtom(value, &item.Tokens[0])
+		case kind == Call && c.lang.keywordArguments && item.At(1).Text == "=":
+			*value = item.From(2).value(depth)
+			value.Keyword, v.Literal = item.At(0).Text, false
+		default:
+			*value = item.value(depth)
 		}
-		keyword := ""
-		if kind == Call && c.lang.keywordArguments && item.At(1).Text == "=" {
-			keyword, item = item.At(0).Text, item.From(2)
-		}
-		value := item.value(depth)
-		value.Keyword = keyword
-		v.Items = append(v.Items, value)
-		v.Literal = v.Literal && value.Literal && keyword == ""
+		v.Literal = v.Literal && value.Literal
 	}
 	return v
 }

@@ -92,15 +92,13 @@ func Unread(e Example) Case {
 
 // check refuses an example that is not in exactly one form. It empties the fields that are blank.
 func check(e *Example) error {
-	for _, field := range [...]struct {
-		name string
-		text *string
-	}{{"text", &e.Text}, {"input", &e.Input}, {"output", &e.Output}, {"raises", &e.Raises}, {"raises", &e.Message}, {"title", &e.Title}} {
-		if !utf8.ValidString(*field.text) {
-			return &Error{field.name, "is not valid UTF-8"}
+	names := [...]string{"text", "input", "output", "raises", "raises", "title"}
+	for i, text := range [...]*string{&e.Text, &e.Input, &e.Output, &e.Raises, &e.Message, &e.Title} {
+		if !utf8.ValidString(*text) {
+			return &Error{names[i], "is not valid UTF-8"}
 		}
-		if strings.TrimSpace(*field.text) == "" {
-			*field.text = ""
+		if strings.TrimSpace(*text) == "" {
+			*text = ""
 		}
 	}
 	if slices.ContainsFunc(e.Setup, func(definition string) bool { return !utf8.ValidString(definition) }) {

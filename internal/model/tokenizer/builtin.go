@@ -42,10 +42,10 @@ func unpack(data string, split splitter) *Tokenizer {
 		t.wholeWords = true
 		return t
 	}
-	t.merges = make(map[uint64]merge, merges)
+	t.merges = newMergeTable(int(merges))
 	for rank := range merges {
 		left, right, into := number(), number(), number()
-		t.merges[pair(left, right)] = merge{rank, into}
+		t.merges.set(left, right, merge{rank, into})
 	}
 	return t
 }

@@ -149,7 +149,7 @@ func (v *vocabulary) index(f *file) error {
 		v.words[id] = word
 	}
 
-	v.merges = make(map[uint64]merge, len(f.Model.Merges))
+	v.merges = newMergeTable(len(f.Model.Merges))
 	for rank, rule := range f.Model.Merges {
 		left, hasLeft := written[rule[0]]
 		right, hasRight := written[rule[1]]
@@ -157,7 +157,7 @@ func (v *vocabulary) index(f *file) error {
 		if !hasLeft || !hasRight || !hasInto {
 			return fmt.Errorf("merge %q names a token that the vocabulary lacks", rule)
 		}
-		v.merges[pair(left, right)] = merge{uint32(rank), into}
+		v.merges.set(left, right, merge{uint32(rank), into})
 	}
 
 	if v.characters {

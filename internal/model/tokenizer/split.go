@@ -30,35 +30,45 @@ const (
 	symbol
 )
 
+var asciiClasses = func() (classes [utf8.RuneSelf]class) {
+	for c := range classes {
+		classes[c] = classOf(rune(c))
+	}
+	return classes
+}()
+
+func classOf(r rune) class {
+	switch {
+	case unicode.IsLetter(r):
+		return letter
+	case unicode.IsNumber(r):
+		return digit
+	case unicode.IsSpace(r):
+		return space
+	}
+	return symbol
+}
+
 // peek returns the class and the length of the first character.
 func peek(text string) (class, int) {
 	if text == "" {
 		return end, 0
 	}
-	switch c := text[0]; {
-	case c >= '0' && c <= '9':
-		return digit, 1
-	case c|0x20 >= 'a' && c|0x20 <= 'z':
-		return letter, 1
-	case c == ' ' || c >= '\t' && c <= '\r':
-		return space, 1
-	case c < utf8.RuneSelf:
-		return symbol, 1
+	if text[0] < utf8.RuneSelf {
+		return asciiClasses[text[0]], 1
 	}
-	switch r, size := firstCharacter(text); {
-	case unicode.IsLetter(r):
-		return letter, size
-	case unicode.IsNumber(r):
-		return digit, size
-	case unicode.IsSpace(r):
-		return space, size
-	default:
-		return symbol, size
-	}
+	r, size := firstCharacter(text)
+	return classOf(r), size
 }
 
 // skip returns where the run of one class that starts at from ends.
 func skip(text string, from int, of class) int {
+	for from < len(text) && text[from] < utf8.RuneSelf {
+		if asciiClasses[text[from]] != of {
+			return from
+		}
+		from++
+	}
 	for {
 		c, size := peek(text[from:])
 		if c != of {
@@ -71,7 +81,7 @@ func skip(text string, from int, of class) int {
 // contraction returns the length of the English contraction that text starts
 // with, or zero.
 func contraction(text string, equal func(a, b string) bool) int {
-	if !strings.HasPrefix(text, "'") {
+	if len(text) < 2 || text[0] != '\'' || text[1] < 'D' {
 		return 0
 	}
 	// The long s folds to "s", and takes a byte more.

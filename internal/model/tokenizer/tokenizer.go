@@ -8,6 +8,7 @@ package tokenizer
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -22,6 +23,8 @@ const (
 	maxPiece = 1 << 20
 	// maxKnown bounds the pieces whose tokens one call remembers.
 	maxKnown = 1 << 14
+	// spareTokens is how many tokens of short texts share one allocation.
+	spareTokens = 1 << 12
 	// spaceMark is how SentencePiece writes a space.
 	spaceMark = "▁"
 )
@@ -66,18 +69,18 @@ func (t *Tokenizer) Spell(id model.Token) string {
 // Hugging Face's tokenizers, it drops a byte that has no token.
 func (t *Tokenizer) Encode(text string) []model.Token {
 	e := encoder{Tokenizer: t}
-	return e.encode(text)
+	return e.appendText(make([]model.Token, 0, len(text)/2), e.normalize(text, true), e.splits)
 }
 
 // EncodeAll is Encode for each text.
 func (t *Tokenizer) EncodeAll(ctx context.Context, texts []string) ([][]model.Token, error) {
-	e := encoder{Tokenizer: t, known: map[string][]model.Token{}}
+	e := t.batchEncoder(texts)
 	out := make([][]model.Token, len(texts))
 	for i, text := range texts {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		out[i] = e.encode(text)
+		out[i] = e.encode(e.normalize(text, true))
 	}
 	return out, nil
 }
@@ -85,7 +88,7 @@ func (t *Tokenizer) EncodeAll(ctx context.Context, texts []string) ([][]model.To
 // Count returns how many tokens each text is to a generator, without a BOS. An
 // added token that is not special, such as <think>, counts as one.
 func (t *Tokenizer) Count(ctx context.Context, texts []string) ([]int, error) {
-	e := encoder{Tokenizer: t, known: map[string][]model.Token{}}
+	e := t.batchEncoder(texts)
 	counts := make([]int, len(texts))
 	for i, text := range texts {
 		if err := ctx.Err(); err != nil {
@@ -101,10 +104,22 @@ func (t *Tokenizer) Count(ctx context.Context, texts []string) ([]int, error) {
 type encoder struct {
 	*Tokenizer
 	known map[string][]model.Token
+	// spare is room for the next texts' tokens.
+	spare []model.Token
 }
 
+func (t *Tokenizer) batchEncoder(texts []string) *encoder {
+	return &encoder{Tokenizer: t, known: make(map[string][]model.Token, min(len(texts), maxKnown))}
+}
+
+// encode returns the tokens of a text that has been normalized.
 func (e *encoder) encode(text string) []model.Token {
-	return e.appendText(make([]model.Token, 0, len(text)/2), e.normalize(text, true), e.splits)
+	if cap(e.spare) < len(text) { // no token is shorter than a byte
+		e.spare = make([]model.Token, 0, max(len(text), min(8*len(text), spareTokens)))
+	}
+	tokens := e.appendText(e.spare, text, e.splits)
+	e.spare = tokens[len(tokens):]
+	return slices.Clip(tokens)
 }
 
 func (e *encoder) count(text string) int {
@@ -114,7 +129,7 @@ func (e *encoder) count(text string) int {
 		parts := e.added[1].split(e.normalize(section, i == 0))
 		count += len(parts) - 1
 		for _, part := range parts {
-			count += len(e.appendText(make([]model.Token, 0, len(part)/2), part, e.splits))
+			count += len(e.encode(part))
 		}
 	}
 	return count
@@ -143,9 +158,12 @@ func (e *encoder) appendText(tokens []model.Token, text string, splits []splitte
 			piece = piece[:splits[0](piece)]
 		}
 		text = text[len(piece):]
-		if len(splits) > 1 {
+		switch {
+		case len(splits) > 1:
 			tokens = e.appendText(tokens, piece, splits[1:])
-		} else {
+		case len(piece) == 1 && !e.characters:
+			tokens = e.appendBytes(tokens, piece)
+		default:
 			tokens = e.appendKnown(tokens, piece)
 		}
 	}
@@ -153,9 +171,6 @@ func (e *encoder) appendText(tokens []model.Token, text string, splits []splitte
 }
 
 func (e *encoder) appendKnown(tokens []model.Token, piece string) []model.Token {
-	if len(piece) == 1 {
-		return e.appendPiece(tokens, piece)
-	}
 	if ids, ok := e.known[piece]; ok {
 		return append(tokens, ids...)
 	}

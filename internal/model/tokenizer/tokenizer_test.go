@@ -89,7 +89,7 @@ func TestJoinEqualsMergingOnePairAtATime(t *testing.T) {
 		for {
 			at, best := -1, merge{}
 			for i := range len(want) - 1 {
-				if m, ok := tok.merges[pair(want[i], want[i+1])]; ok && (at < 0 || m.rank < best.rank) {
+				if m, ok := tok.merges.get(want[i], want[i+1]); ok && (at < 0 || m.rank < best.rank) {
 					at, best = i, m
 				}
 			}

@@ -19,7 +19,7 @@ type vocabulary struct {
 	bytes [256]model.Token
 	// merges is nil in tiktoken's vocabularies, where any two tokens that spell a
 	// third merge into it, and its id is the rank.
-	merges map[uint64]merge
+	merges mergeTable
 	// wholeWords makes a piece that is in the vocabulary one token, even if no
 	// merges lead to it.
 	wholeWords bool
@@ -27,14 +27,6 @@ type vocabulary struct {
 	// from bytes only where a character has no token.
 	characters bool
 }
-
-// merge joins a pair of tokens. A lower rank is applied first.
-type merge struct {
-	rank uint32
-	into model.Token
-}
-
-func pair(left, right model.Token) uint64 { return uint64(uint32(left))<<32 | uint64(uint32(right)) }
 
 // indexBytes fills in ids and bytes from the words of a byte-level vocabulary.
 func (v *vocabulary) indexBytes() {
@@ -105,12 +97,15 @@ func (v *vocabulary) join(piece string, symbols []model.Token) int {
 		into       model.Token
 	}
 	n := len(symbols)
-	links := slices.Grow(make([]link, 0, 16), n)[:n]
-	tree := slices.Grow(make([]uint64, 0, 32), 2*n)[:2*n]
+	links := slices.Grow(make([]link, 0, 32), n)[:n]
+	tree := slices.Grow(make([]uint64, 0, 64), 2*n)[:2*n]
 	pending := func(i int) uint64 {
 		if next := int(links[i].next); next < n {
-			m, ok := v.merges[pair(symbols[i], symbols[next])]
-			if v.merges == nil {
+			var m merge
+			var ok bool
+			if v.merges != nil {
+				m, ok = v.merges.get(symbols[i], symbols[next])
+			} else {
 				m.into, ok = v.ids[piece[i:links[next].next]]
 				m.rank = uint32(m.into)
 			}

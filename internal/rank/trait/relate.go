@@ -33,11 +33,23 @@ func equal(a, b *lang.Value) bool {
 	case a.Kind != b.Kind:
 		return false
 	case a.IsCollection():
-		return slices.EqualFunc(a.Items, b.Items, func(a, b lang.Value) bool { return equal(&a, &b) })
+		return equalItems(a.Items, b.Items)
 	case a.IsText():
 		return a.Text == b.Text
 	}
 	return a.Source == b.Source
+}
+
+func equalItems(a, b []lang.Value) bool {
+	if len(a) != len(b) {
+		return false
+	}
+	for i := range a {
+		if !equal(&a[i], &b[i]) {
+			return false
+		}
+	}
+	return true
 }
 
 // relate records how two of a case's values stand to each other.
