@@ -46,7 +46,7 @@ func docTemplate(l *lang.Language, sig lang.Signature, description string) templ
 	if description != "" {
 		t.lead = indent("", t.margin)
 	}
-	t.repair = t.lead + indent("The last attempt failed, as the comments say. Repair each fault, so that all of these hold:", t.margin)
+	t.repair = t.lead + indent("The last attempt failed, as the comments say, and may fail others too. Repair each fault, so that all of these hold:", t.margin)
 	return t
 }
 
@@ -56,8 +56,8 @@ func chatTemplate(l *lang.Language, sig lang.Signature, name, description string
 	t := template{
 		head: "Write a " + l.Title + " function", margin: "    ", escape: l.EscapePlain,
 		lead: "\nIt must pass these tests:\n\n", tail: "\nReply with the whole function in one code block.\n",
-		repair: "\nThe last attempt failed, as the comments below say. Repair the rule behind each failure, " +
-			"and keep what worked. It must pass these tests:\n\n",
+		repair: "\nThe last attempt failed, as the comments below say, and may fail other tests too. " +
+			"Repair the rule behind each failure, and keep what worked. It must pass these tests:\n\n",
 	}
 	if sig.Declaration == "" && name != "" {
 		t.head += " named " + t.escape(name)

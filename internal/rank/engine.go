@@ -87,6 +87,9 @@ func (e *Engine) counter(req Request, scorer model.Source) (Counter, error) {
 // run takes a suite through the stages that follow reading it.
 func run(ctx context.Context, req Request, suite *suite, counter Counter, ranker Ranker) (*Result, error) {
 	pool, err := measure(ctx, req, suite, counter)
+	if err == nil && suite.abridgeRemarks(pool) {
+		pool, err = measure(ctx, req, suite, counter)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package rank
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -33,9 +34,29 @@ func (s *suite) readFailures(req Request) {
 	}
 	for i, c := range cases {
 		if c.Failed {
-			s.cases[i].Remark = retry.Remark(c, alike[i])
+			s.cases[i].Remark = retry.Full().Remark(c, alike[i])
 		}
 	}
+}
+
+// abridgeRemarks makes room for more failures where they do not all fit, and reports whether it has.
+// What a repair gets wrong is nearly always a failure that it was not shown.
+func (s *suite) abridgeRemarks(pool *Pool) bool {
+	if s.failures == nil {
+		return false
+	}
+	trial := pool.withPinned(room{pool.room.tokens, pool.Size})
+	isLeftOut := func(c *Candidate) bool { return c.Failed && !trial.Has(c) && !trial.Take(c) }
+	if !slices.ContainsFunc(pool.Open, isLeftOut) {
+		return false
+	}
+	for _, pick := range s.failures {
+		c := &s.cases[pick.Index]
+		if c.Remark = ""; pick.First {
+			c.Remark = retry.Brief().Remark(retryCase(c), pick.Alike)
+		}
+	}
+	return true
 }
 
 func retryCase(c *Candidate) retry.Case {
@@ -51,7 +72,7 @@ func (s *suite) notes(req Request, pool *Pool) []string {
 	isOpen := pool.isOpen()
 	for _, pick := range s.failures {
 		if c := &s.cases[pick.Index]; pick.First && !isOpen[pick.Index] {
-			name := cmp.Or(c.Origin.Test, c.Title, c.id, placeOf(c.Index, c.Origin))
+			name := cmp.Or(c.Origin.Test, c.Title, c.id, fmt.Sprintf("%.40s…", c.Text))
 			notes = append(notes, strings.Join(strings.Fields(name), " ")+": "+c.Remark)
 		}
 	}

@@ -45,6 +45,19 @@ f([]) == 0  # attempt raised IndexError
 	assert.Equal(t, 21, result.Selected[len(result.Selected)-1], "the other cases fill the budget")
 }
 
+func TestATightRetrySpendsItsTokensOnMoreFailures(t *testing.T) {
+	req := retryRequest("")
+	req.ExampleBudget = new(100)
+	result := mustRank(t, engineOn(realModel(t)), req)
+	assert.True(t, strings.HasPrefix(result.Block, `f([1]) == 1  # gave 2; 20 more alike
+f(None) raises TypeError  # gave 0
+f([]) == 0  # raised IndexError
+`), result.Block)
+	assert.Equal(t, 3, strings.Count(result.Block, "#"), "one remark for each kind")
+	assert.Greater(t, len(result.Selected), 6)
+	assert.NotContains(t, result.Selected[:len(result.Selected)-1], 21, "failures come first")
+}
+
 func TestOtherRankersKeepTheirOrderInARetry(t *testing.T) {
 	req := retryRequest(rank.Given)
 	req.MaxExamples, req.Template = new(1), prompt.Chat

@@ -130,9 +130,9 @@ func accountOf(f report.Failure) string {
 		return "raised " + oneLine(cut(f.Raised, maxShown))
 	case isBrief:
 	case f.ExpectedFirst:
-		return failedPrefix + "expected " + Shorten(f.Compared[0], f.Compared[1]) + ", got " + Shorten(f.Compared[1], f.Compared[0])
+		return failedPrefix + "expected " + Full().shorten(f.Compared[0], f.Compared[1]) + ", got " + Full().shorten(f.Compared[1], f.Compared[0])
 	case f.Compared != nil && len(f.Message) > maxShown/2:
-		return failedPrefix + Shorten(f.Compared[0], f.Compared[1]) + " != " + Shorten(f.Compared[1], f.Compared[0])
+		return failedPrefix + Full().shorten(f.Compared[0], f.Compared[1]) + " != " + Full().shorten(f.Compared[1], f.Compared[0])
 	}
 	message, _, _ := strings.Cut(f.Message, "\n  \n") // pytest's diff repeats its first line
 	message, _, _ = strings.Cut(message, "\n- ")      // and so does unittest's

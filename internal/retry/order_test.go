@@ -63,7 +63,7 @@ func TestOrderHoldsEveryFailureOnce(t *testing.T) {
 		for i, pick := range picks {
 			picked = append(picked, pick.Index)
 			assert.Equal(t, pick.First, pick.Kind == i, "the first of each kind come first")
-			assert.True(t, utf8.ValidString(Remark(cases[pick.Index], pick.Alike)))
+			assert.True(t, utf8.ValidString(Brief().Remark(cases[pick.Index], pick.Alike)))
 		}
 		assert.ElementsMatch(t, failed, picked)
 	})
@@ -71,9 +71,10 @@ func TestOrderHoldsEveryFailureOnce(t *testing.T) {
 
 func TestLongOutputIsShortenedAroundTheDifference(t *testing.T) {
 	same := strings.Repeat("é0123456789", 20)
-	assert.Equal(t, "…é0123456789é0123456789Xé0123456789é0123456789…", Shorten("'"+same+"X"+same+"'", `"`+same+"Y"+same+`"`))
-	assert.Equal(t, strings.Repeat("a", maxShown)+"…", Shorten(strings.Repeat("a", 1000), "b"))
-	assert.Equal(t, `a\nb`, Shorten("a\nb", ""))
+	assert.Equal(t, "…é0123456789é0123456789Xé0123456789é0123456789…", Full().shorten("'"+same+"X"+same+"'", `"`+same+"Y"+same+`"`))
+	assert.Equal(t, strings.Repeat("a", maxShown)+"…", Full().shorten(strings.Repeat("a", 1000), "b"))
+	assert.Equal(t, "…456789Xé0123…", Brief().shorten("'"+same+"X"+same+"'", `"`+same+"Y"+same+`"`))
+	assert.Equal(t, `a\nb`, Full().shorten("a\nb", ""))
 }
 
 // BenchmarkOrder orders 1,000 failures among 2,000 cases.

@@ -16,23 +16,38 @@ const (
 	failedPrefix = "failed: "
 )
 
+// Wording is how much a remark says.
+type Wording struct {
+	// subject starts a remark, and one and many end that of a case which others fail like.
+	subject, one, many string
+	// most is about the most bytes of an attempt's output that it shows, and
+	// context how many of them lead up to the first wrong one, and follow the last.
+	most, context int
+}
+
+// Full is the wording where there is room for it.
+func Full() Wording { return Wording{"attempt ", "more fails alike", "more fail alike", maxShown, 24} }
+
+// Brief leaves room for more failures.
+func Brief() Wording { return Wording{"", "more alike", "more alike", 48, 6} }
+
 // Remark returns the comment that a failed case is shown with. alike is how many more cases fail as it does.
-func Remark(c Case, alike int) string {
+func (w Wording) Remark(c Case, alike int) string {
 	gave := strings.TrimSpace(c.Gave)
-	var remark string
+	remark := w.subject
 	switch {
 	case gave == "":
-		remark = "attempt failed"
+		remark += "failed"
 	case strings.HasPrefix(gave, "raised "), strings.HasPrefix(gave, "threw "), strings.HasPrefix(gave, failedPrefix):
-		remark = "attempt " + oneLine(cut(gave, maxShown+maxShown/2))
+		remark += oneLine(cut(gave, w.most+maxShown/2))
 	default:
-		remark = "attempt gave " + Shorten(gave, c.Expected)
+		remark += "gave " + w.shorten(gave, c.Expected)
 	}
 	switch {
 	case alike == 1:
-		remark += "; 1 more fails alike"
+		remark += "; 1 " + w.one
 	case alike > 1:
-		remark += fmt.Sprintf("; %d more fail alike", alike)
+		remark += fmt.Sprintf("; %d %s", alike, w.many)
 	}
 	return remark
 }
@@ -45,24 +60,23 @@ func cut(text string, most int) string {
 	return strings.ToValidUTF8(text[:most], "") + "…"
 }
 
-// Shorten returns what an attempt gave as one short line. Long output is cut
+// shorten returns what an attempt gave as one short line. Long output is cut
 // down to where it first differs from the expected result, with "…" for the rest.
-func Shorten(gave, expected string) string {
-	const context = 24
+func (w Wording) shorten(gave, expected string) string {
 	gave = strings.TrimSpace(gave)
-	if len(gave) <= maxShown/2 {
+	if len(gave) <= w.most/2 {
 		return oneLine(gave)
 	}
 	start, end := commonEnds(gave, requoted(expected, gave))
 	from := 0
-	if start > context+context/2 {
-		from = start - context
+	if start > w.context+w.context/2 {
+		from = start - w.context
 	}
 	to := len(gave)
-	if end > context+context/2 {
-		to = len(gave) - end + context
+	if end > w.context+w.context/2 {
+		to = len(gave) - end + w.context
 	}
-	to = min(to, from+maxShown)
+	to = min(to, from+w.most)
 
 	shown := oneLine(strings.ToValidUTF8(gave[from:to], ""))
 	if from > 0 {
