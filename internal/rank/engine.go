@@ -51,7 +51,7 @@ func (e *Engine) Rank(ctx context.Context, req Request) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	suite, err := read(req)
+	suite, err := read(ctx, req)
 	if err != nil {
 		return nil, err
 	}

@@ -1,12 +1,14 @@
 package rank
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"exemplar/internal/model/turns"
 	"exemplar/internal/prompt"
 	"exemplar/internal/retry"
 	"exemplar/internal/testcase"
@@ -50,7 +52,7 @@ type Candidate struct {
 }
 
 // read is the first stage.
-func read(req Request) (*suite, error) {
+func read(ctx context.Context, req Request) (*suite, error) {
 	builder, err := prompt.New(req.Spec)
 	if err != nil {
 		return nil, AsInvalid(err)
@@ -62,6 +64,9 @@ func read(req Request) (*suite, error) {
 	err = inHalves(len(req.Examples), func(from, to int) error {
 		parsed := 0
 		for i := from; i < to; i++ {
+			if err := turns.Yield(ctx); err != nil {
+				return err
+			}
 			e := &req.Examples[i]
 			if !req.Deadline.IsZero() && 2*parsed > alwaysReadBytes && !e.Pinned && time.Now().After(due) {
 				s.cases[i] = Candidate{Case: testcase.Unread(*e), Index: i, id: e.ID, standing: Unscored}

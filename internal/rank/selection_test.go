@@ -33,7 +33,7 @@ func pool(signature string, texts ...string) Request {
 }
 
 func covered(t *testing.T, req Request) *Result {
-	s, err := read(req)
+	s, err := read(t.Context(), req)
 	require.NoError(t, err)
 	result, err := run(t.Context(), req, s, words{}, coverage{})
 	require.NoError(t, err)
@@ -105,7 +105,7 @@ func TestAnOversizeCaseIsNeverShown(t *testing.T) {
 	assert.Equal(t, TooLong, covered(t, req).Ranking[1].Status)
 
 	req.Examples[1].Pinned = true
-	s, err := read(req)
+	s, err := read(t.Context(), req)
 	require.NoError(t, err)
 	_, err = run(t.Context(), req, s, words{}, coverage{})
 	assert.ErrorContains(t, err, "examples[1]: is pinned, but is longer than")

@@ -15,7 +15,7 @@ func (e *Engine) Study(ctx context.Context, req Request) (*Study, error) {
 	if err != nil {
 		return nil, err
 	}
-	suite, err := read(req)
+	suite, err := read(ctx, req)
 	if err != nil {
 		return nil, err
 	}

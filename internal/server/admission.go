@@ -264,6 +264,13 @@ func (t *ticket) add(change load) {
 	}
 }
 
+// tenantsBodyBytes is what has arrived of the bodies of the tenant's requests in flight.
+func (t *ticket) tenantsBodyBytes() int64 {
+	t.admission.mu.Lock()
+	defer t.admission.mu.Unlock()
+	return t.tenant.held[bodyBytes]
+}
+
 // hasCompany reports whether another tenant has sent a request of late.
 func (a *admission) hasCompany(tenant string) bool {
 	const ofLate = 10 * time.Second

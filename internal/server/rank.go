@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"runtime"
 	"slices"
 	"time"
 
@@ -22,6 +23,9 @@ import (
 const (
 	replyReserve        = 3 * time.Millisecond
 	replyReservePerCase = 3 * time.Microsecond
+	// reservePerMiB is for a large body, whose cases are packed and sent back
+	// however few of them have been read.
+	reservePerMiB = 12 * time.Millisecond
 )
 
 // Rank chooses examples, stores the run and replies.
@@ -62,7 +66,7 @@ func (s *Server) rank(r *http.Request) (*api.RankResponse, error) {
 		return nil, err
 	}
 	if !due.IsZero() {
-		req.Deadline = due.Add(-s.reserve(len(req.Examples), keep, due.Sub(c.arrived)))
+		req.Deadline = due.Add(-s.reserve(len(req.Examples), keep, due.Sub(c.arrived)) - reserveForSize(c.ticket, len(body)))
 	}
 	s.metrics.poolSize.Observe(float64(len(req.Examples)))
 
@@ -133,6 +137,16 @@ func (s *Server) reserve(cases int, keep bool, allowed time.Duration) time.Durat
 		reserve += 3 * time.Duration(s.storeCost.Load())
 	}
 	return min(reserve, allowed/2)
+}
+
+// reserveForSize is what a large body needs on top of that. The tenant's other
+// bodies count too, since they need the same processors.
+func reserveForSize(t *ticket, bodyBytes int) time.Duration {
+	if bodyBytes <= largeBody {
+		return 0
+	}
+	others := t.tenantsBodyBytes() - int64(bodyBytes)
+	return time.Duration(int64(bodyBytes)+others/int64(runtime.GOMAXPROCS(0))) * reservePerMiB >> 20
 }
 
 func (s *Server) choose(ctx context.Context, req rank.Request) (*rank.Result, error) {

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"exemplar/internal/model"
+	"exemplar/internal/model/turns"
 )
 
 const (
@@ -77,7 +78,7 @@ func (t *Tokenizer) EncodeAll(ctx context.Context, texts []string) ([][]model.To
 	e := t.batchEncoder(texts)
 	out := make([][]model.Token, len(texts))
 	for i, text := range texts {
-		if err := ctx.Err(); err != nil {
+		if err := turns.Yield(ctx); err != nil {
 			return nil, err
 		}
 		out[i] = e.encode(e.normalize(text, true))
@@ -91,7 +92,7 @@ func (t *Tokenizer) Count(ctx context.Context, texts []string) ([]int, error) {
 	e := t.batchEncoder(texts)
 	counts := make([]int, len(texts))
 	for i, text := range texts {
-		if err := ctx.Err(); err != nil {
+		if err := turns.Yield(ctx); err != nil {
 			return nil, err
 		}
 		counts[i] = e.count(text)
