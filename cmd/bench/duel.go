@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"exemplar/internal/rank"
@@ -13,8 +14,9 @@ const warmUpCases = 4
 
 // duel times free on cold pools, in turns with another way to the same scores.
 type duel struct {
-	Pools int `default:"10" help:"How many problems to take."`
-	Size  int `default:"100" help:"Cases in a pool. A real suite may have fewer."`
+	Pools int   `default:"10" help:"How many problems to take."`
+	Size  int   `default:"100" help:"Cases in a pool. A real suite may have fewer."`
+	Only  []int `placeholder:"N" help:"Time just these of the pools, counted from 1, to make a long run in parts."`
 }
 
 func (d duel) run(ctx context.Context, b *bench, rival string, ours, theirs timer) error {
@@ -29,6 +31,8 @@ func (d duel) run(ctx context.Context, b *bench, rival string, ours, theirs time
 		size := d.Size
 		if round == 0 {
 			size = warmUpCases
+		} else if len(d.Only) > 0 && !slices.Contains(d.Only, round) {
+			continue
 		}
 		id, req, err := b.pools.own(round, d.Pools+1, size)
 		if err != nil {

@@ -21,7 +21,7 @@ import (
 
 // byteFormat changes with the layout of the 8-bit weights, and with anything in
 // the way that they are made or checked.
-const byteFormat = 1
+const byteFormat = 2
 
 // useBytes gives Logprobs 8-bit products, if they are faster on this CPU and keep
 // the model accurate. It is called before the machine is shared.
@@ -43,27 +43,27 @@ func (m *machine) useBytes(ctx context.Context, sample []model.Token) error {
 			}
 		}
 	}
-	if len(data) == m.w.byteSize() {
-		m.w.attachBytes(data)
+	if len(data) == m.w.byteSize(set) {
+		m.w.attachBytes(set, data)
 		m.precision = kernel.Byte
 	}
 	return nil
 }
 
-// byteSize is the room for all the 8-bit weights and their smoothings.
-func (w *weights) byteSize() int {
-	size := 0
+// byteSize is the room for all the 8-bit weights, their smoothings and the valueUnits.
+func (w *weights) byteSize(set *kernel.Set) int {
+	size := 4 * len(w.layers) * w.layers[0].value.Rows()
 	for _, group := range w.groups() {
 		size += 2 * 4 * group[0].Columns
 		for _, matrix := range group {
-			size += matrix.ByteSize()
+			size += set.ByteSize(matrix)
 		}
 	}
 	return size
 }
 
 // attachBytes points each matrix at its part of data.
-func (w *weights) attachBytes(data []byte) {
+func (w *weights) attachBytes(set *kernel.Set, data []byte) {
 	take := func(size int) []byte {
 		part := data[:size]
 		data = data[size:]
@@ -73,14 +73,20 @@ func (w *weights) attachBytes(data []byte) {
 	for _, group := range w.groups() {
 		smoothing := kernel.Smoothing{Mean: floats(group[0].Columns), Gain: floats(group[0].Columns)}
 		for _, matrix := range group {
-			matrix.Smoothing, matrix.Bytes = smoothing, take(matrix.ByteSize())
+			matrix.Smoothing, matrix.Bytes = smoothing, take(set.ByteSize(matrix))
 		}
+	}
+	for i := range w.layers {
+		w.layers[i].valueUnits = floats(w.layers[i].value.Rows())
 	}
 }
 
 func (w *weights) detachBytes() {
 	for _, matrix := range slices.Concat(w.groups()...) {
 		matrix.Smoothing, matrix.Bytes = kernel.Smoothing{}, nil
+	}
+	for i := range w.layers {
+		w.layers[i].valueUnits = nil
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 
 	"github.com/go-json-experiment/json"
@@ -116,6 +117,4 @@ func (c *config) longestSequence() int { return c.Context - 1 }
 func (c *config) queryWidth() int { return c.Heads * c.HeadSize }
 func (c *config) keyWidth() int   { return c.KVHeads * c.HeadSize }
 
-// memoryStride is the room for one token's keys and then its values. The spare
-// cache line spreads a column of them over every set of the CPU's cache.
-func (c *config) memoryStride() int { return 2*c.keyWidth() + 16 }
+func (c *config) attentionScale() float32 { return float32(1 / math.Sqrt(float64(c.HeadSize))) }

@@ -36,7 +36,7 @@ func newAsking(c *config) *asking { return &asking{tile: tile{state: kernel.NewV
 // logprobs returns the answers to a tree's sorted queries. It sets the job's read.
 func (m *machine) logprobs(ctx context.Context, t *tree, queries []query, j job) ([]float32, error) {
 	answers := make([]float32, len(queries))
-	j.read = func(p *pass) error { return m.answer(ctx, m.gather(p, queries, answers), j.observe) }
+	j.read = func(p *pass) error { return m.answer(ctx, m.gather(p, queries, answers)) }
 	return answers, m.run(ctx, t, &j)
 }
 
@@ -70,19 +70,17 @@ func (m *machine) gather(p *pass, queries []query, answers []float32) []*asking 
 }
 
 // answer finds the logprob of every target. The logits are never held all at once.
-func (m *machine) answer(ctx context.Context, asks []*asking, observe observer) error {
+func (m *machine) answer(ctx context.Context, asks []*asking) error {
 	if len(asks) == 0 {
 		return nil
 	}
 	head := &m.w.head
 	err := m.workers.each(ctx, len(asks), func(w *worker, i int) {
 		ask := asks[i]
-		w.RMSNorm(ask.state, ask.state, m.w.norm, m.c.Epsilon)
 		for j := range ask.targets {
 			ask.targets[j].findExact(head, ask.state)
 		}
-		w.observe = observe
-		ask.input = w.operand(&ask.tile, head, ask.state)
+		ask.input = w.Prepare(ask.state, head, ask.precision)
 	})
 	if err != nil {
 		return err

@@ -1,7 +1,6 @@
 package embedded
 
 import (
-	"math"
 	"slices"
 
 	"exemplar/internal/model/embedded/kernel"
@@ -16,18 +15,11 @@ type worker struct {
 	*kernel.Multiplier
 	c *config
 
-	normed, keysValues, mixed, inner, ups, scores, logits []kernel.Vec
-	peak, sum                                             kernel.Vec
-	ones                                                  []float32
-	blocks                                                []keyBlock
-	// observe is that of the job in hand.
-	observe observer
-}
-
-// keyBlock is the keys and values of consecutive tokens.
-type keyBlock struct {
-	memory []float32
-	length int
+	normed, keysValues, mixed, inner, ups, logits []kernel.Vec
+	peak, sum                                     kernel.Vec
+	attention
+	// job is the one in hand.
+	job *job
 }
 
 func newWorker(c *config, set *kernel.Set) *worker {
@@ -36,22 +28,26 @@ func newWorker(c *config, set *kernel.Set) *worker {
 		normed: kernel.NewVecs(c.Hidden), keysValues: kernel.NewVecs(2 * c.keyWidth()),
 		mixed: kernel.NewVecs(c.queryWidth()), inner: kernel.NewVecs(c.Inner),
 		ups: kernel.NewVecs(gateRows), logits: kernel.NewVecs(slabRows),
-		ones: slices.Repeat([]float32{1}, c.HeadSize),
+		attention: attention{ones: slices.Repeat([]float32{1}, c.HeadSize)},
 	}
 }
 
 // operand returns x, in its own memory, as the input of a matrix and of those
 // that read the same features.
 func (w *worker) operand(t *tile, matrix *kernel.Weights, x []kernel.Vec) kernel.Operand {
-	if w.observe != nil {
-		w.observe(t, matrix, x)
-	}
+	w.observe(t, matrix, x)
 	return w.Prepare(x, matrix, t.precision)
 }
 
+func (w *worker) observe(t *tile, matrix *kernel.Weights, x []kernel.Vec) {
+	if w.job.observe != nil {
+		w.job.observe(t, matrix, x)
+	}
+}
+
 // project computes a tile's queries for a layer, and writes its keys and
-// values into memory, a token to a row, from the row start on.
-func (w *worker) project(t *tile, l *layer, memory []float32, start int) {
+// values into memory, whose first token is the row start.
+func (w *worker) project(t *tile, l *layer, memory *memory, start int) {
 	c := w.c
 	w.RMSNorm(w.normed, t.state, l.attentionNorm, c.Epsilon)
 	x := w.operand(t, &l.query, w.normed)
@@ -70,60 +66,16 @@ func (w *worker) project(t *tile, l *layer, memory []float32, start int) {
 		}
 	}
 
-	// The keys carry attention's scaling, since they are copied anyway.
-	t.scatter(memory, start, c.memoryStride(), keys, float32(1/math.Sqrt(float64(c.HeadSize))))
-	t.scatter(memory[len(keys):], start, c.memoryStride(), values, 1)
+	if w.usesWords() {
+		w.toWords(l, keys, values)
+	}
+	memory.store(w.keysValues, t.rows, start)
 }
 
 func broadcast(dst []kernel.Vec, values []float32) {
 	for i := range dst {
-		for lane := range lanes {
-			dst[i][lane] = values[i]
-		}
+		dst[i] = kernel.Filled(values[i])
 	}
-}
-
-// attend adds a layer's attention to a tile's state. A masked key weighs
-// exactly zero and the rest come in order of position, so a token's result is
-// the same, bit for bit, in whatever tree it is computed.
-func (w *worker) attend(t *tile, l *layer, carried, memory []float32) {
-	c, stride, keys := w.c, w.c.memoryStride(), t.carried
-	w.blocks = w.blocks[:0]
-	if t.carried > 0 {
-		w.blocks = append(w.blocks, keyBlock{carried, t.carried})
-	}
-	for _, s := range t.spans {
-		w.blocks = append(w.blocks, keyBlock{memory[s.first*stride:], s.length})
-		keys += s.length
-	}
-	if len(w.scores) < keys+kernel.Block {
-		w.scores = kernel.NewVecs(2 * keys)
-	}
-
-	for head := range c.Heads {
-		offset := head / (c.Heads / c.KVHeads) * c.HeadSize
-		query, mixed := t.queries[head*c.HeadSize:][:c.HeadSize], w.mixed[head*c.HeadSize:][:c.HeadSize]
-		at := 0
-		for _, b := range w.blocks {
-			// The keys past the block's end may be anything, even half written. Their
-			// scores are overwritten or never read.
-			w.Product(w.scores[at:at+w.Padded(b.length)], b.memory[offset:], stride, 1, query, false)
-			at += b.length
-		}
-		w.Add(w.scores[keys-len(t.mask):], t.mask)
-		w.Exponentiate(w.scores[:keys], &w.peak, &w.sum)
-		at = 0
-		for _, b := range w.blocks {
-			w.Product(mixed, b.memory[c.keyWidth()+offset:], 1, stride, w.scores[at:at+b.length], at > 0)
-			at += b.length
-		}
-		for lane, sum := range w.sum {
-			w.sum[lane] = 1 / sum
-		}
-		w.Scale(mixed, mixed, &w.sum, w.ones)
-	}
-	x := w.operand(t, &l.out, w.mixed)
-	w.Project(t.state, &l.out, 0, &x, true)
 }
 
 // feedForward adds a layer's MLP to a tile's state.

@@ -34,7 +34,7 @@ type machine struct {
 	tiles   []*tile
 	// memory holds the pass's keys and values: the layers take turns at it, as
 	// each stage under way reads one layer's and writes the next one's.
-	memory [stagesUnderWay + 1][]float32
+	memory [stagesUnderWay + 1]*memory
 	// asks holds the rows of a pass that go through the vocabulary.
 	asks  []*asking
 	slabs []slabSum
@@ -51,7 +51,7 @@ func newMachine(c *config, w *weights, set *kernel.Set) *machine {
 		m.asks = append(m.asks, newAsking(c))
 	}
 	for i := range m.memory {
-		m.memory[i] = make([]float32, (len(m.tiles)*lanes+kernel.Block)*c.memoryStride())
+		m.memory[i] = newMemory(c, len(m.tiles)*lanes)
 	}
 	return m
 }
@@ -61,7 +61,7 @@ type observer func(t *tile, matrix *kernel.Weights, x []kernel.Vec)
 
 // job says how a tree goes through the model.
 type job struct {
-	// layers is how many of the model's to compute.
+	// layers is how many of the model's to compute. After the last, states are normalized.
 	layers int
 	// precision is that of the products. Byte starts at firstBytePosition.
 	precision kernel.Precision
@@ -88,7 +88,7 @@ func (m *machine) run(ctx context.Context, t *tree, j *job) error {
 		return err
 	}
 	defer turn.Release()
-	carried := make([][]float32, j.layers)
+	carried := make([]*memory, j.layers)
 	for start := 0; start < len(t.rows); {
 		if start > 0 {
 			if err := turn.Renew(ctx); err != nil {
@@ -151,26 +151,30 @@ func (m *machine) plan(t *tree, start, tiles int, precision kernel.Precision) *p
 
 // compute takes a pass through the job's layers. For each layer, carried has the
 // keys and values of the first row's ancestors, and is left with the next pass's.
-func (m *machine) compute(ctx context.Context, j *job, p *pass, carried [][]float32) error {
+func (m *machine) compute(ctx context.Context, j *job, p *pass, carried []*memory) error {
 	var kept int
 	var added []span
 	if p.end < len(p.rows) {
 		kept, added = p.ancestry([]int{int(p.rows[p.end].parent)})
 	}
-	memory := func(layer int) []float32 { return m.memory[layer%len(m.memory)] }
+	memoryOf := func(layer int) *memory { return m.memory[layer%len(m.memory)] }
 
 	// Only attention needs other tiles, so a stage ends with a layer's keys.
 	task := func(w *worker, stage, i int) {
 		t, last := p.tiles[i], stage-1
-		w.observe = j.observe
+		w.job = j
 		if stage == 0 {
 			t.fill(m.c, &m.w.embedding, p)
 		} else {
-			w.attend(t, &m.w.layers[last], carried[last], memory(last))
+			w.attend(t, &m.w.layers[last], carried[last], memoryOf(last))
 			w.feedForward(t, &m.w.layers[last])
 		}
 		if stage < j.layers {
-			w.project(t, &m.w.layers[stage], memory(stage), p.start)
+			w.project(t, &m.w.layers[stage], memoryOf(stage), p.start)
+		}
+		if stage == m.c.Layers {
+			w.RMSNorm(t.state, t.state, m.w.norm, m.c.Epsilon)
+			w.observe(t, &m.w.head, t.state)
 		}
 	}
 	return m.workers.pipeline(ctx, j.layers+1, len(p.tiles), task, func(stage int) {
@@ -179,18 +183,8 @@ func (m *machine) compute(ctx context.Context, j *job, p *pass, carried [][]floa
 			return
 		}
 		if carried[last] == nil {
-			// The block of slack is for products that run past the end.
-			carried[last] = make([]float32, (p.depth+kernel.Block)*m.c.memoryStride())
+			carried[last] = newMemory(m.c, p.depth)
 		}
-		m.carry(carried[last], kept, added, memory(last))
+		carried[last].carry(kept, memoryOf(last), added)
 	})
-}
-
-// carry copies the added tokens of memory into path, after its first kept tokens.
-func (m *machine) carry(path []float32, kept int, added []span, memory []float32) {
-	stride := m.c.memoryStride()
-	for _, s := range added {
-		copy(path[kept*stride:], memory[s.first*stride:][:s.length*stride])
-		kept += s.length
-	}
 }

@@ -2,7 +2,6 @@ package embedded
 
 import (
 	"math"
-	"slices"
 
 	"exemplar/internal/model/embedded/kernel"
 )
@@ -49,19 +48,6 @@ func (t *tile) laneState(lane int) []float32 {
 		state[i] = t.state[i][lane]
 	}
 	return state
-}
-
-// scatter writes each lane of x, times scale, along its own row of memory, which
-// begins with the row start. A block of x stays in the first-level cache meanwhile.
-func (t *tile) scatter(memory []float32, start, stride int, x []kernel.Vec, scale float32) {
-	for first := 0; first < len(x); first += kernel.Block {
-		from := (*[kernel.Block]kernel.Vec)(x[first:])
-		for lane, r := range t.rows {
-			to := (*[kernel.Block]float32)(memory[(r-start)*stride+first:])
-			to[0], to[1], to[2], to[3] = from[0][lane]*scale, from[1][lane]*scale, from[2][lane]*scale, from[3][lane]*scale
-			to[4], to[5], to[6], to[7] = from[4][lane]*scale, from[5][lane]*scale, from[6][lane]*scale, from[7][lane]*scale
-		}
-	}
 }
 
 // fill readies the tile for the first layer.
@@ -126,7 +112,7 @@ func (t *tile) fillMask(p *pass) {
 		t.mask = kernel.NewVecs(keys - shared)
 	}
 	t.mask = t.mask[:keys-shared]
-	allHidden := kernel.Vec(slices.Repeat([]float32{hidden}, lanes))
+	allHidden := kernel.Filled(hidden)
 	for key := range t.mask {
 		t.mask[key] = allHidden
 	}

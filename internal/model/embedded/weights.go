@@ -40,6 +40,9 @@ type layer struct {
 	query, key, value, out, gate, up, down kernel.Weights
 	// bias is that of query, key and value in turn. Only Qwen2 has one.
 	bias []float32
+	// valueUnits comes with the 8-bit weights. It is the worth of one unit of each
+	// feature of the values, when they are words.
+	valueUnits []float32
 }
 
 func loadWeights(ctx context.Context, repo *hub.Repo, c *config) (*weights, error) {

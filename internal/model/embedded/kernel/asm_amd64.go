@@ -2,8 +2,10 @@
 
 package kernel
 
+import "unsafe"
+
 //go:noescape
-func productAVX512(out, start, x, a *float32, n, rowStep, step int)
+func productAVX512(out, start, x, a *float32, n, rowStep, step int, ahead unsafe.Pointer)
 
 //go:noescape
 func widenAVX512(dst *float32, src *uint16, n int)
@@ -61,16 +63,22 @@ func setAVX512() Set {
 }
 
 //go:noescape
-func productPairsAVX512(out, start, x *float32, a *uint16, n, rowStep int, ahead *uint16)
+func productPairsAVX512(out, start, x *float32, a *uint16, n, rowStep int, ahead unsafe.Pointer)
 
 //go:noescape
 func pairAVX512(dst, x *float32, n int)
 
 //go:noescape
-func productBytesAVX512(out, start, x *float32, a *byte, n int, step *float32)
+func productBytesVNNIAVX512(out, start, x *float32, a *byte, n int, step *float32)
 
 //go:noescape
-func productAVX2(out, start, x, a *float32, n, rowStep, step int)
+func productWordsVNNIAVX512(out, by, x, a *float32, n, rowStep, step int)
+
+//go:noescape
+func joinAVX512(dst, low, high *float32, n int)
+
+//go:noescape
+func productAVX2(out, start, x, a *float32, n, rowStep, step int, ahead unsafe.Pointer)
 
 //go:noescape
 func widenAVX2(dst *float32, src *uint16, n int)
@@ -128,7 +136,19 @@ func setAVX2() Set {
 }
 
 //go:noescape
-func productBytesAVX2(out, start, x *float32, a *byte, n int, step *float32)
+func productBytesVNNIAVX2(out, start, x *float32, a *byte, n int, step *float32)
 
 //go:noescape
-func productBytesVNNIAVX2(out, start, x *float32, a *byte, n int, step *float32)
+func productWordsVNNIAVX2(out, by, x, a *float32, n, rowStep, step int)
+
+//go:noescape
+func joinAVX2(dst, low, high *float32, n int)
+
+//go:noescape
+func productGroupsAVX2(out, start, x *float32, a *byte, n int, step *float32)
+
+//go:noescape
+func narrowGroupsAVX2(dst, x, by, squares *float32, n int)
+
+//go:noescape
+func productWordsAVX2(out, by, x, a *float32, n, rowStep, step int)

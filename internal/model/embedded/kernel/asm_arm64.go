@@ -2,8 +2,10 @@
 
 package kernel
 
+import "unsafe"
+
 //go:noescape
-func productNEON(out, start, x, a *float32, n, rowStep, step int)
+func productNEON(out, start, x, a *float32, n, rowStep, step int, ahead unsafe.Pointer)
 
 //go:noescape
 func widenNEON(dst *float32, src *uint16, n int)

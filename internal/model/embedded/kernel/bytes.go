@@ -12,19 +12,20 @@ import (
 // Hadamard transform spreads those that are large for one token.
 
 // Weights.Bytes holds a Block of rows at a time, as quads: four bytes for each of
-// the rows. Three quads of numbers come first, and then one for every four columns.
+// the rows. Three quads of numbers come first, and then one for every four columns,
+// or the groups that groups.go describes.
 const (
 	quadBytes = 4 * Block
 
-	offsetQuad  = 0 // int32: cancels the 128 that makes inputs unsigned
+	offsetQuad  = 0 // int32: the start of the sum, which cancels the inputs' zeroByte
 	stepQuad    = 1 // float32: the worth of one unit
 	biasQuad    = 2 // float32: the row times Smoothing.Mean
 	headerQuads = 3
 )
 
 const (
-	// radix is the size of the hadamard kernel's transform, and maxSpread that of
-	// the largest that is built from it.
+	// radix is the size of the hadamard kernel's transform, and maxSpread the most
+	// consecutive features that are mixed with it.
 	radix, maxSpread = 8, 512
 	// rounder, added to a small number, leaves the nearest integer in the low bits.
 	rounder = 3 << 22
@@ -35,52 +36,85 @@ const (
 // Smoothing takes each input feature x to (x-Mean)·Gain. Every Gain is positive.
 type Smoothing struct{ Mean, Gain []float32 }
 
-// ByteSize is the length that Bytes must have.
-func (w *Weights) ByteSize() int { return w.Rows() / Block * w.blockBytes() }
+// ByteSize is the length that w.Bytes must have.
+func (s *Set) ByteSize(w *Weights) int { return w.Rows() / Block * s.blockBytes(w) }
 
-func (w *Weights) blockBytes() int { return (headerQuads + w.Columns/4) * quadBytes }
+func (s *Set) blockBytes(w *Weights) int {
+	n, quads := s.byteLoop(w)
+	return (headerQuads + n*quads) * quadBytes
+}
+
+// byteLoop returns productBytes's n, and the quads that it reads each of n times.
+func (s *Set) byteLoop(w *Weights) (n, quads int) {
+	if s.narrowGroups != nil {
+		return groupsOf(w.Columns), groupQuads + 1
+	}
+	return w.Columns / 4, 1
+}
 
 func (v *Vec) bits() *[Lanes]uint32 { return (*[Lanes]uint32)(unsafe.Pointer(v)) }
 
-// round smooths and transforms x, and packs it into its own first quarter. It
-// returns each lane's step, and the sum of its bytes without zero.
-func (s *Set) round(x []Vec, smoothing Smoothing, zero float32) (step Vec, sums [Lanes]int32) {
-	spread := 1
-	for spread < maxSpread && len(x)%(spread*radix) == 0 {
-		spread *= radix
+// spreadsOf returns how many of some features the transform mixes: in its first
+// stage, which takes consecutive ones, and in all. Where the first stage leaves radix
+// parts or more, a second mixes those. Neither is normalized, so a product comes out
+// total times too large.
+func spreadsOf(features int) (first, total int) {
+	first = 1
+	for first < maxSpread && features%(first*radix) == 0 {
+		first *= radix
 	}
-	var peak, by, offset, sum Vec
+	if features >= radix*first {
+		return first, radix * first
+	}
+	return first, first
+}
+
+// even smooths and transforms x. It returns each lane's largest magnitude, never zero.
+func (s *Set) even(x []Vec, smoothing Smoothing) Vec {
+	spread, total := spreadsOf(len(x))
 	for first := 0; first < len(x); first += spread {
-		mean, gain := smoothing.Mean[first:][:spread], smoothing.Gain[first:][:spread]
+		part, mean, gain := x[first:][:spread], smoothing.Mean[first:][:spread], smoothing.Gain[first:][:spread]
 		for lane := 0; lane < Lanes; lane += s.width {
-			s.smooth(&x[first][lane], &mean[0], &gain[0], spread)
-			s.transform(x[first:][:spread], lane)
-			s.magnitude(&peak[lane], &x[first][lane], spread)
+			s.smooth(&part[0][lane], &mean[0], &gain[0], spread)
+			for size := radix; size <= spread; size *= radix {
+				s.mix(part, size, lane)
+			}
 		}
 	}
-	// The transform is not normalized until here.
-	norm := float32(math.Sqrt(float64(spread)))
+	if total > spread {
+		for lane := 0; lane < Lanes; lane += s.width {
+			s.mix(x, len(x), lane)
+		}
+	}
+	peak := Filled(1e-30)
+	s.magnitude(&peak[0], &x[0][0], len(x))
+	return peak
+}
+
+// round packs x into its own first quarter, with zero added to each byte. It returns
+// each lane's step, and the offset with which such weights cancel the inputs' zeroByte.
+func (s *Set) round(x []Vec, peak *Vec, zero float32) (step Vec, offsets [Lanes]int32) {
+	var by, offset, sum Vec
 	for lane := range Lanes {
-		by[lane] = largestByte / max(peak[lane], 1e-30)
-		step[lane] = 1 / (by[lane] * norm)
+		by[lane] = largestByte / peak[lane]
+		step[lane] = 1 / by[lane]
 		offset[lane] = rounder + zero
 	}
 	for lane := 0; lane < Lanes; lane += s.width {
 		s.narrow(&x[0][lane], &x[0][lane], &by[lane], &offset[lane], &sum[lane], len(x)/4)
 	}
 	for lane, bits := range sum.bits() {
-		sums[lane] = int32(bits - uint32(len(x))*math.Float32bits(rounder+zero))
+		offsets[lane] = -int32(s.zeroByte) * int32(bits-uint32(len(x))*math.Float32bits(rounder+zero))
 	}
-	return step, sums
+	return step, offsets
 }
 
-// transform applies the Hadamard transform of x's length, a power of radix, to
-// one register's lanes.
-func (s *Set) transform(x []Vec, lane int) {
-	for n := 1; n < len(x); n *= radix {
-		for first := 0; first < len(x); first += radix * n {
-			s.hadamard(&x[first][lane], n, n*int(unsafe.Sizeof(x[0])))
-		}
+// mix applies one stage of the transform to one register's lanes. It cuts each run
+// of size Vecs into radix parts, and mixes those.
+func (s *Set) mix(x []Vec, size, lane int) {
+	n := size / radix
+	for first := 0; first < len(x); first += size {
+		s.hadamard(&x[first][lane], n, n*int(unsafe.Sizeof(x[0])))
 	}
 }
 
@@ -95,25 +129,34 @@ func (m *Multiplier) Quantize(w *Weights, first, end int) {
 		m.rows = NewVecs(w.Columns + Block)
 	}
 	x, biases := m.rows[:w.Columns], m.rows[w.Columns:][:m.Padded(1)]
+	_, spread := spreadsOf(w.Columns)
 	for ; first < end; first += Lanes {
 		count := min(Lanes, end-first)
 		for lane := 0; lane < count; lane += 4 {
 			widenFour(x, lane, w, first+lane)
 		}
 		m.Product(biases, w.Smoothing.Mean, 0, 1, x, false)
-		var header [headerQuads]Vec
-		steps, sums := m.round(x, inverse, 0)
-		header[stepQuad], header[biasQuad] = steps, biases[0]
-		for lane, sum := range sums {
-			header[offsetQuad].bits()[lane] = uint32(-128 * sum)
+		header := [headerQuads]Vec{biasQuad: biases[0]}
+		steps, offsets := m.roundWeights(x, inverse)
+		for lane, step := range steps {
+			header[stepQuad][lane] = step / float32(spread)
+			header[offsetQuad].bits()[lane] = uint32(offsets[lane])
 		}
 		for lane := 0; lane < count; lane += Block {
-			block := w.Bytes[(first+lane)/Block*w.blockBytes():][:w.blockBytes()]
+			block := w.Bytes[(first+lane)/Block*m.blockBytes(w):][:m.blockBytes(w)]
 			quads := unsafe.Slice((*[Block]float32)(unsafe.Pointer(&block[0])), len(block)/quadBytes)
 			copyLanes(quads[:headerQuads], header[:], lane)
 			copyLanes(quads[headerQuads:], x, lane)
 		}
 	}
+}
+
+func (s *Set) roundWeights(x []Vec, smoothing Smoothing) (step Vec, offsets [Lanes]int32) {
+	peak := s.even(x, smoothing)
+	if s.narrowGroups != nil {
+		return s.roundGroups(x, &peak)
+	}
+	return s.round(x, &peak, 0)
 }
 
 // widenFour lays four rows of w along x, from one lane on.
@@ -132,14 +175,15 @@ func copyLanes(quads [][Block]float32, from []Vec, lane int) {
 }
 
 func (m *Multiplier) projectBytes(out []Vec, w *Weights, first int, x *Operand, accumulate bool) {
-	size := w.blockBytes()
+	size := m.blockBytes(w)
+	n, _ := m.byteLoop(w)
 	blocks, inputs := w.Bytes[first/Block*size:], x.vecs[:w.Columns/4]
 	for outputs := range slices.Chunk(out, Block) {
 		block, start := blocks[:size], m.start(outputs, accumulate)
 		blocks = blocks[size:]
 		for row := 0; row < Block; row += m.blockRows {
 			for lane := 0; lane < Lanes; lane += m.blockLanes {
-				m.productBytes(&outputs[row][lane], &start[row][lane], &inputs[0][lane], &block[4*row], len(inputs), &x.step[lane])
+				m.productBytes(&outputs[row][lane], &start[row][lane], &inputs[0][lane], &block[4*row], n, &x.step[lane])
 			}
 		}
 	}

@@ -5,7 +5,10 @@
 // model's file, and a token's result does not depend on its neighbours.
 package kernel
 
-import "math"
+import (
+	"math"
+	"unsafe"
+)
 
 //go:generate go run ./gen
 
@@ -14,6 +17,14 @@ const Lanes = 32
 
 // Vec is one feature of each of Lanes tokens.
 type Vec [Lanes]float32
+
+// Filled returns a Vec with one value in every lane.
+func Filled(value float32) (v Vec) {
+	for lane := range v {
+		v[lane] = value
+	}
+	return v
+}
 
 // Set is the kernels of one instruction set.
 //
@@ -27,17 +38,18 @@ type Set struct {
 	width, blockRows, blockLanes int
 
 	// product covers blockRows Vecs of out and blockLanes lanes:
-	// out[r] = start[r] + Σ x[k]·a[r·rowStep + k·step], with steps in bytes.
-	product func(out, start, x, a *float32, n, rowStep, step int)
-	// productPairs is product for bfloat16 rows and the output of pair. It
-	// prefetches a block's weights from ahead. Only some sets have the two.
-	productPairs func(out, start, x *float32, a *uint16, n, rowStep int, ahead *uint16)
+	// out[r] = start[r] + Σ x[k]·a[r·rowStep + k·step], with steps in bytes. Meanwhile
+	// it prefetches its share of a block of n columns of bfloat16, from ahead.
+	product func(out, start, x, a *float32, n, rowStep, step int, ahead unsafe.Pointer)
+	// productPairs is product for bfloat16 rows and the output of pair. Only some
+	// sets have the two.
+	productPairs func(out, start, x *float32, a *uint16, n, rowStep int, ahead unsafe.Pointer)
 	// pair rounds x[2i] and x[2i+1] to bfloat16, as the halves of dst[i], in
 	// every lane.
 	pair func(dst, x *float32, n int)
 	// widen converts n·width consecutive bfloat16 values.
 	widen func(dst *float32, src *uint16, n int)
-	// sumSquares and maximum fold each x[i] into acc.
+	// sumSquares and maximum fold each x[i] into acc, in every lane.
 	sumSquares, maximum func(acc, x *float32, n int)
 	// add is dst[i] += x[i].
 	add func(dst, x *float32, n int)
@@ -62,11 +74,22 @@ type Set struct {
 	// hadamard transforms x[i], x[i+n], ... x[i+7n] for each i, and so multiplies
 	// their norm by √8. stride is n Vecs in bytes.
 	hadamard func(x *float32, n, stride int)
-	// magnitude folds the largest |x[i]| into acc.
+	// magnitude folds the largest |x[i]| into acc, in every lane.
 	magnitude func(acc, x *float32, n int)
 	// narrow packs the low bytes of x[4i]·by+rounder to x[4i+3]·by+rounder into
 	// dst[i], and adds the bits of all four to sum, as integers.
 	narrow func(dst, x, by, rounder, sum *float32, n int)
+	// narrowGroups is nil unless productBytes takes grouped weights, and counts n
+	// in groupColumns. It packs that many Vecs into five of dst, n times. A group's
+	// multiplier is its size times by, rounded up, and its square is added to squares.
+	narrowGroups func(dst, x, by, squares *float32, n int)
+
+	// productWords is product for pairs of int16s, with a float32 after each row:
+	// out[r] = by·a[r·rowStep + n·step]·Σ x[k]·a[r·rowStep + k·step]. Only some sets
+	// have it and join.
+	productWords func(out, by, x, a *float32, n, rowStep, step int)
+	// join rounds n·width consecutive values of low and of high, as the halves of dst's.
+	join func(dst, low, high *float32, n int)
 }
 
 // Available returns the sets that this CPU can run, fastest first. The last is
@@ -76,9 +99,7 @@ func Available() []Set { return append(native(), plain()) }
 // RMSNorm divides each token of x by its root mean square, and weights it.
 func (s *Set) RMSNorm(dst, x []Vec, weights []float32, epsilon float32) {
 	var by Vec
-	for lane := 0; lane < Lanes; lane += s.width {
-		s.sumSquares(&by[lane], &x[0][lane], len(x))
-	}
+	s.sumSquares(&by[0], &x[0][0], len(x))
 	for lane, sum := range by {
 		by[lane] = float32(1 / math.Sqrt(float64(sum/float32(len(x))+epsilon)))
 	}
@@ -122,8 +143,8 @@ func (s *Set) SwiGLU(gate, up []Vec) {
 // and stores their sum. It is the common part of softmax and log-sum-exp.
 func (s *Set) Exponentiate(x []Vec, peak, sum *Vec) {
 	*peak, *sum = x[0], Vec{}
+	s.maximum(&peak[0], &x[0][0], len(x))
 	for lane := 0; lane < Lanes; lane += s.width {
-		s.maximum(&peak[lane], &x[0][lane], len(x))
 		s.expSum(&sum[lane], &x[0][lane], &peak[lane], len(x))
 	}
 }

@@ -42,7 +42,7 @@ func (in inputs) quantized(m *Multiplier, rows, columns int) *Weights {
 	for i := range columns {
 		w.Smoothing.Gain[i] = 1 + in.Float32()
 	}
-	w.Bytes = make([]byte, w.ByteSize())
+	w.Bytes = make([]byte, m.ByteSize(w))
 	m.Quantize(w, 0, rows)
 	return w
 }
@@ -66,6 +66,37 @@ func TestBytesStayCloseToFullProducts(t *testing.T) {
 			for row := range want {
 				require.InDeltaSlice(t, want[row][:], got[row][:], 0.06*math.Sqrt(float64(columns)), set.Name)
 			}
+		}
+	}
+}
+
+func TestWordsStayCloseToFullProducts(t *testing.T) {
+	const size = 64
+	ones := slices.Repeat([]float32{1}, size)
+	for _, set := range slices.DeleteFunc(Available(), func(s Set) bool { return !s.HasWords() }) {
+		in := inputs{rand.New(rand.NewPCG(1, 1))}
+		queries := in.vecs(size, 3)
+		for i := range queries {
+			queries[i][0], queries[i][1] = 0, 0
+		}
+		queries[5][1] = -24 // all of the norm in one word
+		// The keys are the queries, so the largest possible product is among them.
+		rows := func(x []Vec) (a []float32) {
+			for lane := range Lanes {
+				for i := range x {
+					a = append(a, x[i][lane])
+				}
+			}
+			return a
+		}
+		want, got := NewVecs(Lanes), NewVecs(Lanes)
+		NewMultiplier(&set).Product(want, rows(queries), size, 1, queries, false)
+		unit := set.Normalize(queries, ones)
+		words := set.Words(queries)
+		queries[len(words)] = unit
+		set.ProductWords(got, rows(queries), size, 1, words, &unit)
+		for row := range want {
+			require.InDeltaSlice(t, want[row][:], got[row][:], 0.04, set.Name)
 		}
 	}
 }
@@ -118,8 +149,8 @@ func TestKernelsMatchPlainGo(t *testing.T) {
 	for _, set := range native() {
 		for name, run := range kernels {
 			t.Run(set.Name+"/"+name, func(t *testing.T) {
-				if name == "Project in 8 bits" && !set.FastBytes {
-					return // the CPU lacks the instruction
+				if name == "Project in 8 bits" && (!set.FastBytes || set.narrowGroups != nil) {
+					return // the CPU lacks the instruction, or TestGroupsNeverOverflow covers it
 				}
 				for _, n := range []int{1, 2, 7, 32, 64, 73} {
 					want := run(NewMultiplier(&twin), inputs{rand.New(rand.NewPCG(1, uint64(n)))}, n)

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"math"
+	"runtime"
 	"slices"
 	"unsafe"
 )
@@ -67,7 +68,8 @@ const (
 func (s *Set) Prepare(x []Vec, w *Weights, precision Precision) Operand {
 	switch {
 	case precision == Byte:
-		step, _ := s.round(x, w.Smoothing, s.zeroByte)
+		peak := s.even(x, w.Smoothing)
+		step, _ := s.round(x, &peak, s.zeroByte)
 		return Operand{vecs: x[:len(x)/4], precision: Byte, step: step}
 	case precision == Half && s.pair != nil:
 		s.pair(&x[0][0], &x[0][0], len(x)/2)
@@ -86,28 +88,49 @@ func (m *Multiplier) Project(out []Vec, w *Weights, first int, operand *Operand,
 	x, size := operand.vecs, Block*w.Columns
 	for row := 0; row < len(out); row += Block {
 		block, outputs := w.Data[(first+row)*w.Columns:][:size], out[row:row+Block]
+		next := min((first+row+Block)*w.Columns, len(w.Data)-size)
+		ahead := w.Data[next:][:size]
+		touch(ahead)
 		if operand.precision == Full {
 			m.wide = slices.Grow(m.wide[:0], size)[:size]
 			m.widen(&m.wide[0], &block[0], size/m.width)
-			m.Product(outputs, m.wide, w.Columns, 1, x[:w.Columns], accumulate)
+			m.productWhileFetching(outputs, m.wide, w.Columns, 1, x[:w.Columns], accumulate, ahead)
 			continue
 		}
 		_ = x[w.Columns/2-1]
-		ahead := &w.Data[min((first+row+Block)*w.Columns, len(w.Data)-1)]
-		m.productPairs(&outputs[0][0], &m.start(outputs, accumulate)[0][0], &x[0][0], &block[0], w.Columns/2, 2*w.Columns, ahead)
+		m.productPairs(&outputs[0][0], &m.start(outputs, accumulate)[0][0], &x[0][0], &block[0], w.Columns/2, 2*w.Columns, unsafe.Pointer(&ahead[0]))
+	}
+}
+
+// touch has the system map the pages of some weights, if it has not yet. A prefetch
+// from any other page does nothing, and takes as long as many products.
+func touch(weights []uint16) {
+	const step = 1 << 14 // well within what one page fault maps
+	for i := len(weights) - 1; i >= 0; i -= step {
+		runtime.KeepAlive(weights[i])
 	}
 }
 
 // Product sets out[r] to Σ a[r·rowStep + k·step]·x[k], or adds that to it, in
 // the order of k. The length of out is one that Padded returns.
 func (m *Multiplier) Product(out []Vec, a []float32, rowStep, step int, x []Vec, accumulate bool) {
+	m.productWhileFetching(out, a, rowStep, step, x, accumulate, nil)
+}
+
+// productWhileFetching is Product, which meanwhile brings a block of weights from memory.
+func (m *Multiplier) productWhileFetching(out []Vec, a []float32, rowStep, step int, x []Vec, accumulate bool, ahead []uint16) {
 	const size = int(unsafe.Sizeof(a[0]))
 	_ = a[(len(out)-1)*rowStep+(len(x)-1)*step+1:]
 	for row := 0; row < len(out); row += m.blockRows {
 		outputs := out[row : row+m.blockRows]
 		start := m.start(outputs, accumulate)
 		for lane := 0; lane < Lanes; lane += m.blockLanes {
-			m.product(&outputs[0][lane], &start[0][lane], &x[0][lane], &a[row*rowStep], len(x), size*rowStep, size*step)
+			fetch := unsafe.Pointer(&a[0])
+			if len(ahead) > 0 {
+				fetch = unsafe.Pointer(&ahead[0])
+				ahead = ahead[len(x)*m.blockRows*m.blockLanes/Lanes:]
+			}
+			m.product(&outputs[0][lane], &start[0][lane], &x[0][lane], &a[row*rowStep], len(x), size*rowStep, size*step, fetch)
 		}
 	}
 }

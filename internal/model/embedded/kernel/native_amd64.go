@@ -2,15 +2,17 @@ package kernel
 
 import "golang.org/x/sys/cpu"
 
-// unsignedZero is the zero of VNNI's inputs.
+// unsignedZero is the zero of the inputs of x86's 8-bit products.
 const unsignedZero = 128
 
 func native() []Set {
 	var sets []Set
 	if cpu.X86.HasAVX512F {
 		set := setAVX512()
-		set.FastBytes = cpu.X86.HasAVX512VNNI
-		set.productBytes, set.zeroByte = productBytesAVX512, unsignedZero
+		set.FastBytes, set.zeroByte = cpu.X86.HasAVX512VNNI, unsignedZero
+		if set.FastBytes {
+			set.productBytes, set.productWords, set.join = productBytesVNNIAVX512, productWordsVNNIAVX512, joinAVX512
+		}
 		if cpu.X86.HasAVX512BF16 {
 			pairs := set
 			pairs.Name, pairs.productPairs, pairs.pair = "AVX512-BF16", productPairsAVX512, pairAVX512
@@ -20,12 +22,13 @@ func native() []Set {
 	}
 	if cpu.X86.HasAVX2 && cpu.X86.HasFMA {
 		set := setAVX2()
-		set.FastBytes, set.productBytes = true, productBytesAVX2
+		set.FastBytes, set.zeroByte, set.join = true, unsignedZero, joinAVX2
 		if cpu.X86.HasAVXVNNI {
 			vnni := set
-			vnni.Name, vnni.productBytes, vnni.zeroByte = "AVX-VNNI", productBytesVNNIAVX2, unsignedZero
+			vnni.Name, vnni.productBytes, vnni.productWords = "AVX-VNNI", productBytesVNNIAVX2, productWordsVNNIAVX2
 			sets = append(sets, vnni)
 		}
+		set.productBytes, set.narrowGroups, set.productWords = productGroupsAVX2, narrowGroupsAVX2, productWordsAVX2
 		sets = append(sets, set)
 	}
 	return sets

@@ -10,7 +10,7 @@ import (
 func plain() Set {
 	return Set{
 		Name: "Go", width: Lanes, blockRows: 1, blockLanes: Lanes,
-		product: func(out, start, x, a *float32, n, _, step int) {
+		product: func(out, start, x, a *float32, n, _, step int, _ unsafe.Pointer) {
 			sum, row := *vec(start), unsafe.Slice(a, (n-1)*step/4+1)
 			for k := range n {
 				element, input := row[k*step/4], &vecs(x, n)[k]
@@ -66,6 +66,7 @@ func plain() Set {
 			}
 		},
 		productBytes: productBytesPlain, smooth: smoothPlain, hadamard: hadamardPlain, magnitude: magnitudePlain, narrow: narrowPlain,
+		productWords: productWordsPlain, join: joinPlain,
 	}
 }
 
@@ -120,6 +121,25 @@ func narrowPlain(dst, x, by, rounder, sum *float32, n int) {
 			}
 			vecs(dst, n)[i].bits()[lane] = packed
 		}
+	}
+}
+
+func productWordsPlain(out, by, x, a *float32, n, _, step int) {
+	row := unsafe.Slice(a, n*step/4+1)
+	for lane := range Lanes {
+		var sum int32
+		for k := range n {
+			inputs, elements := vecs(x, n)[k].bits()[lane], math.Float32bits(row[k*step/4])
+			sum += int32(int16(inputs))*int32(int16(elements)) + int32(int16(inputs>>16))*int32(int16(elements>>16))
+		}
+		vec(out)[lane] = float32(sum) * vec(by)[lane] * row[n*step/4]
+	}
+}
+
+func joinPlain(dst, low, high *float32, n int) {
+	word := func(value float32) uint32 { return math.Float32bits(value+rounder) & 0xffff }
+	for i, value := range flat(low, n) {
+		flat(dst, n)[i] = math.Float32frombits(word(value) | word(flat(high, n)[i])<<16)
 	}
 }
 

@@ -12,7 +12,7 @@ type amd64 struct {
 }
 
 func (amd64) r(r reg) string {
-	return strings.Fields("AX BX CX DX SI DI R8 R9 R10 R11 R12 R13 R14")[r]
+	return strings.Fields("AX BX CX DX SI DI R8 R9 R10 R11 R12 R13 R14 R15")[r]
 }
 
 func (m amd64) v(v vec) string { return fmt.Sprint(m.bank, int(v)) }
@@ -55,10 +55,14 @@ func (m amd64) broadcastAt(v vec, base reg, offset int) {
 	m.emit("VBROADCASTSS %d(%s), %s", offset, m.r(base), m.v(v))
 }
 
-func (m amd64) prefetch(base reg, offset int) { m.emit("PREFETCHT0 %d(%s)", offset, m.r(base)) }
+func (m amd64) prefetch(base reg, offset int) { m.emit("PREFETCHT1 %d(%s)", offset, m.r(base)) }
 func (m amd64) toFloat(v vec)                 { m.emit("VCVTDQ2PS %s, %[1]s", m.v(v)) }
 
 func (m amd64) constant(v vec, bits uint32) {
+	if bits == 0 {
+		m.instruction(map[string]string{"Y": "VPXOR", "Z": "VPXORD"}[m.bank], v, v, v)
+		return
+	}
 	m.emit("MOVL $0x%08x, R13", bits)
 	m.emit("VMOVD R13, X%d", v)
 	m.emit("VBROADCASTSS X%d, %s", v, m.v(v))
@@ -74,7 +78,11 @@ func (m amd64) apply(o op, dst, a, b vec) {
 	if m.bank == "Z" {
 		names[and], names[or] = "VPANDD", "VPORD"
 	}
-	m.emit("%s %s, %s, %s", names[o], m.v(b), m.v(a), m.v(dst))
+	m.instruction(names[o], dst, a, b)
+}
+
+func (m amd64) instruction(name string, dst, a, b vec) {
+	m.emit("%s %s, %s, %s", name, m.v(b), m.v(a), m.v(dst))
 }
 
 func (m amd64) shiftLeft(dst, src vec, bits int) {
@@ -95,12 +103,12 @@ func (m amd64) dotPairs(acc, a, b vec) {
 // bfloat16Kernels writes the kernels that need AVX512_BF16.
 func (t *target) bfloat16Kernels() {
 	m := t.machine.(amd64)
-	t.function("productPairs", "out, start, x *float32, a *uint16, n, rowStep int, ahead *uint16", func(r []reg) {
+	t.function("productPairs", "out, start, x *float32, a *uint16, n, rowStep int, ahead unsafe.Pointer", func(r []reg) {
 		t.product(r[0], r[1], r[2], r[3], r[4], r[5], m.dotPairs, func() {
 			t.advance(r[3], 4)
 			// Weights stream from memory, so fetch the next block's at the rate
 			// that this one's are used.
-			t.emit("PREFETCHT1 (%s)", m.r(r[6]))
+			t.prefetch(r[6], 0)
 			t.advance(r[6], 4*t.rows)
 		})
 	})
@@ -120,47 +128,35 @@ func (t *target) bfloat16Kernels() {
 	})
 }
 
-// vnniDot is VPDPBUSD. Go's assembler has only AVX-512's encoding of it, so
-// AVX-VNNI's is written out: VEX.256.66.0F38.W0 50 /r.
-func (t *target) vnniDot() byteDot {
+// vnniKernels writes the integer products that need AVX512_VNNI or AVX-VNNI.
+func (t *target) vnniKernels() {
 	m := t.machine.(amd64)
-	return byteDot{unsigned: true, row: func(weights reg, row int) {
+	t.productBytes("productBytesVNNI", t.eachQuad(func(weights reg, row int) {
 		w := t.input(t.vectors)
 		t.broadcastAt(w, weights, 4*row)
 		for i := range t.vectors {
-			acc, x := t.output(row, i), t.input(i)
-			if m.bank == "Z" {
-				t.emit("VPDPBUSD %s, %s, %s", m.v(w), m.v(x), m.v(acc))
-				continue
-			}
-			p0 := int(^acc>>3&1)<<7 | 1<<6 | int(^w>>3&1)<<5 | 0b10
-			p1 := int(^x&15)<<3 | 0b101
-			modRM := 0xc0 | int(acc&7)<<3 | int(w&7)
-			t.emit("LONG $0x50%02x%02xc4; BYTE $0x%02x // VPDPBUSD %s, %s, %s", p1, p0, modRM, m.v(w), m.v(x), m.v(acc))
+			m.vnni("VPDPBUSD", 0x50, t.output(row, i), t.input(i), w)
 		}
-	}}
+	}))
+	t.productWords("productWordsVNNI", func(acc, x, a vec) { m.vnni("VPDPWSSD", 0x52, acc, x, a) })
 }
 
-// signDot is for AVX2 alone, which multiplies unsigned bytes by signed ones and
-// saturates at 16 bits. Moving x's sign to the weight keeps it exact.
-func (t *target) signDot() byteDot {
-	m := t.machine.(amd64)
-	magnitudes, w := t.input(t.vectors), t.input(2*t.vectors)
-	product, ones := w+1, w+2
-	return byteDot{
-		start: func() { t.constant(ones, 0x00010001) },
-		row: func(weights reg, row int) {
-			t.broadcastAt(w, weights, 4*row)
-			for i := range t.vectors {
-				x, magnitude := m.v(t.input(i)), m.v(magnitudes+vec(i))
-				if row == 0 {
-					t.emit("VPABSB %s, %s", x, magnitude)
-				}
-				t.emit("VPSIGNB %s, %s, %s", x, m.v(w), m.v(product))
-				t.emit("VPMADDUBSW %s, %s, %[1]s", m.v(product), magnitude)
-				t.emit("VPMADDWD %s, %s, %[2]s", m.v(ones), m.v(product))
-				t.apply(addInt, t.output(row, i), t.output(row, i), product)
-			}
-		},
+// vnni writes a dot product. Go's assembler has only AVX-512's encoding of them, so
+// AVX-VNNI's is written out: VEX.256.66.0F38.W0 opcode /r.
+func (m amd64) vnni(name string, opcode int, acc, a, b vec) {
+	if m.bank == "Z" {
+		m.instruction(name, acc, a, b)
+		return
 	}
+	p0 := int(^acc>>3&1)<<7 | 1<<6 | int(^b>>3&1)<<5 | 0b10
+	p1 := int(^a&15)<<3 | 0b101
+	modRM := 0xc0 | int(acc&7)<<3 | int(b&7)
+	m.emit("LONG $0x%02x%02x%02xc4; BYTE $0x%02x // %s %s, %s, %s", opcode, p1, p0, modRM, name, m.v(b), m.v(a), m.v(acc))
+}
+
+// wordDot is VPDPWSSD for AVX2 without VNNI.
+func (t *target) wordDot(acc, x, a vec) {
+	product := t.input(t.vectors + 1)
+	t.machine.(amd64).instruction("VPMADDWD", product, x, a)
+	t.apply(addInt, acc, acc, product)
 }

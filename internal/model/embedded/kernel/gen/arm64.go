@@ -35,7 +35,7 @@ func (m arm64) broadcastAt(v vec, base reg, offset int) {
 	m.emit("VLD1R (R16), [V%d.S4]", v)
 }
 
-func (m arm64) prefetch(base reg, offset int) { m.emit("PRFM %d(R%d), PLDL1KEEP", offset, base) }
+func (m arm64) prefetch(base reg, offset int) { m.emit("PRFM %d(R%d), PLDL2KEEP", offset, base) }
 
 func (m arm64) toFloat(v vec) {
 	m.emit("WORD $0x%08x // SCVTF V%d.S4, V%[2]d.S4", 0x4e21d800|v<<5|v, v)
@@ -67,16 +67,14 @@ func (m arm64) shiftLeft(dst, src vec, bits int) {
 
 // neonDot is SDOT by element, which picks a row's weights out of a register
 // that holds four rows'.
-func (t *target) neonDot() byteDot {
-	return byteDot{row: func(weights reg, row int) {
-		w, element := t.input(t.vectors), vec(row)
-		if row == 0 {
-			t.load(w, weights, 0)
-		}
-		for i := range t.vectors {
-			acc, x := t.output(row, i), t.input(i)
-			code := 0x4f80e000 | element&1<<21 | w<<16 | element>>1<<11 | x<<5 | acc
-			t.emit("WORD $0x%08x // SDOT V%d.B4[%d], V%d.B16, V%d.S4", code, w, row, x, acc)
-		}
-	}}
+func (t *target) neonDot(weights reg, row int) {
+	w, element := t.input(t.vectors), vec(row)
+	if row == 0 {
+		t.load(w, weights, 0)
+	}
+	for i := range t.vectors {
+		acc, x := t.output(row, i), t.input(i)
+		code := 0x4f80e000 | element&1<<21 | w<<16 | element>>1<<11 | x<<5 | acc
+		t.emit("WORD $0x%08x // SDOT V%d.B4[%d], V%d.B16, V%d.S4", code, w, row, x, acc)
+	}
 }

@@ -2,22 +2,43 @@ package main
 
 // The layout of a block of 8-bit weights, in bytes, as the kernel package gives it.
 const (
-	quadBytes    = 32
-	offsetsAt    = 0 * quadBytes
-	stepsAt      = 1 * quadBytes
-	biasesAt     = 2 * quadBytes
-	headerBytes  = 3 * quadBytes
-	prefetchLead = 2048
+	quadBytes   = 32
+	offsetsAt   = 0 * quadBytes
+	stepsAt     = 1 * quadBytes
+	biasesAt    = 2 * quadBytes
+	headerBytes = 3 * quadBytes
 )
 
-// byteDot is one way to add products of four bytes to 32-bit accumulators.
-type byteDot struct {
-	// unsigned says that 128 has been added to each byte of the inputs.
-	unsigned bool
-	// start, unless nil, sets up constants.
-	start func()
-	// row adds the inputs times one row's four weights to the row's outputs.
-	row func(weights reg, row int)
+const (
+	// prefetchLead is about half a microsecond of the fastest product. Less leaves
+	// a model that outgrows the caches waiting for memory.
+	prefetchLead = 8192
+	cacheLine    = 64
+)
+
+// byteDot adds the products of some inputs and weights to the outputs, and moves
+// both pointers past them.
+type byteDot func(x, weights reg)
+
+// eachQuad is the byteDot of an instruction that takes four bytes to 32 bits. row
+// adds the loaded inputs times one row's four weights to the row's outputs.
+func (t *target) eachQuad(row func(weights reg, row int)) byteDot {
+	return func(x, weights reg) {
+		t.loadInputs(x, 0)
+		for i := range t.rows {
+			row(weights, i)
+		}
+		t.advance(x, vecBytes)
+		t.stream(weights, quadBytes)
+	}
+}
+
+// stream moves on through weights that come from memory, and asks for those ahead.
+func (t *target) stream(weights reg, step int) {
+	for line := 0; line < step; line += cacheLine {
+		t.prefetch(weights, prefetchLead+line)
+	}
+	t.advance(weights, step)
 }
 
 // The registers of a product are its outputs, then its inputs, then spare ones.
@@ -28,28 +49,14 @@ func (t *target) productBytes(name string, dot byteDot) {
 	t.function(name, "out, start, x *float32, a *byte, n int, step *float32", func(r []reg) {
 		out, start, x, a, n, step, weights := r[0], r[1], r[2], r[3], r[4], r[5], reg(6)
 		for i := range t.rows * t.vectors {
-			if dot.unsigned {
-				t.broadcastAt(vec(i), a, offsetsAt+4*(i/t.vectors))
-			} else {
-				t.constant(vec(i), 0)
-			}
-		}
-		if dot.start != nil {
-			dot.start()
+			t.broadcastAt(vec(i), a, offsetsAt+4*(i/t.vectors))
 		}
 		t.clear(weights)
 		t.sum(weights, weights, a)
 		t.advance(weights, headerBytes)
-		t.loop(n, []reg{x}, func() {
-			t.loadInputs(x)
-			for row := range t.rows {
-				dot.row(weights, row)
-			}
-			t.prefetch(weights, prefetchLead)
-			t.advance(weights, quadBytes)
-		})
+		t.loop(n, nil, func() { dot(x, weights) })
 
-		t.loadInputs(step)
+		t.loadInputs(step, 0)
 		rowStep, bias, total := t.input(t.vectors), t.input(t.vectors+1), t.input(t.vectors+2)
 		t.eachOutput(func(acc vec, _ reg, offset int) {
 			row, i := int(acc)/t.vectors, int(acc)%t.vectors
@@ -67,9 +74,9 @@ func (t *target) productBytes(name string, dot byteDot) {
 	})
 }
 
-func (t *target) loadInputs(base reg) {
+func (t *target) loadInputs(base reg, offset int) {
 	for i := range t.vectors {
-		t.load(t.input(i), base, i*4*t.width)
+		t.load(t.input(i), base, offset+i*4*t.width)
 	}
 }
 
@@ -89,16 +96,10 @@ func (t *target) quantizers() {
 		})
 	})
 	t.hadamard()
-	t.function("magnitude", "acc, x *float32, n int", func(r []reg) {
-		const acc, x, unsigned = 0, 1, 2
-		t.constant(unsigned, 0x7fffffff)
-		t.load(acc, r[0], 0)
-		t.loop(r[2], r[1:2], func() {
-			t.load(x, r[1], 0)
-			t.apply(and, x, x, unsigned)
-			t.apply(greater, acc, acc, x)
-		})
-		t.store(acc, r[0], 0)
+	const unsigned = reductionSpare
+	t.reduction("magnitude", func() { t.constant(unsigned, 0x7fffffff) }, func(acc, x vec) {
+		t.apply(and, x, x, unsigned)
+		t.apply(greater, acc, acc, x)
 	})
 	t.narrow()
 }
@@ -146,17 +147,23 @@ func (t *target) narrow() {
 				t.move(rounded, rounder)
 				t.apply(fma, rounded, x, by)
 				t.apply(addInt, sum, sum, rounded)
-				if i == 0 {
-					t.apply(and, packed, rounded, lowByte)
-					continue
-				}
-				t.apply(and, rounded, rounded, lowByte)
-				t.shiftLeft(rounded, rounded, 8*i)
-				t.apply(or, packed, packed, rounded)
+				t.packByte(packed, rounded, lowByte, i)
 			}
 			t.store(packed, r[0], 0)
 			t.advance(r[1], 4*vecBytes)
 		})
 		t.store(sum, r[4], 0)
 	})
+}
+
+// packByte makes the low byte of value, which it spoils, a byte of packed. Place 0
+// comes first.
+func (t *target) packByte(packed, value, lowByte vec, place int) {
+	if place == 0 {
+		t.apply(and, packed, value, lowByte)
+		return
+	}
+	t.apply(and, value, value, lowByte)
+	t.shiftLeft(value, value, 8*place)
+	t.apply(or, packed, packed, value)
 }

@@ -6,15 +6,21 @@ import (
 	"strings"
 )
 
-// vecBytes is the size of a kernel.Vec.
-const vecBytes = 128
+const (
+	// lanes and vecBytes are the length and the size of a kernel.Vec.
+	lanes, vecBytes = 32, 128
+	// roundingBias, added to a small number, leaves the nearest integer in the low bits.
+	roundingBias = 3 << 22
+)
 
 // kernels writes every float32 kernel, and the function that returns their Set.
 // The Set's fields say what each one computes.
 func (t *target) kernels() {
-	t.function("product", "out, start, x, a *float32, n, rowStep, step int", func(r []reg) {
+	t.function("product", "out, start, x, a *float32, n, rowStep, step int, ahead unsafe.Pointer", func(r []reg) {
 		t.product(r[0], r[1], r[2], r[3], r[4], r[5], func(acc, x, a vec) { t.apply(fma, acc, x, a) }, func() {
 			t.sum(r[3], r[3], r[6])
+			t.prefetch(r[7], 0)
+			t.advance(r[7], 2*t.rows*t.vectors*t.width/lanes)
 		})
 	})
 	t.function("widen", "dst *float32, src *uint16, n int", func(r []reg) {
@@ -25,8 +31,8 @@ func (t *target) kernels() {
 			t.advance(r[1], 2*t.width)
 		})
 	})
-	t.reduction("sumSquares", func(acc, x vec) { t.apply(fma, acc, x, x) })
-	t.reduction("maximum", func(acc, x vec) { t.apply(greater, acc, acc, x) })
+	t.reduction("sumSquares", func() {}, func(acc, x vec) { t.apply(fma, acc, x, x) })
+	t.reduction("maximum", func() {}, func(acc, x vec) { t.apply(greater, acc, acc, x) })
 	t.function("add", "dst, x *float32, n int", func(r []reg) {
 		t.loop(r[2], r[:2], func() {
 			t.load(0, r[0], 0)
@@ -69,21 +75,32 @@ func (t *target) kernels() {
 		t.name, t.width, t.rows, t.vectors*t.width, strings.Join(t.fields, ",\n"))
 }
 
-// product keeps a block of outputs in registers while it walks the inner
-// dimension: x is loaded, and each row's element of a is broadcast.
+// product adds to a block of outputs, which it keeps in registers meanwhile.
 func (t *target) product(out, start, x, a, n, rowStep reg, accumulate func(acc, x, a vec), next func()) {
 	t.eachOutput(t.load, start)
+	t.walk(x, a, n, t.rowOffsets(start, rowStep), accumulate, next)
+	t.eachOutput(t.store, out)
+}
 
-	offsets := []reg{start, rowStep}
-	t.clear(start)
+// rowOffsets returns registers that hold each row's multiple of rowStep. It takes
+// free, and those after the eighth.
+func (t *target) rowOffsets(free, rowStep reg) []reg {
+	offsets := []reg{free, rowStep}
+	t.clear(free)
 	for row := 2; row < t.rows; row++ {
-		offsets = append(offsets, reg(5+row))
+		offsets = append(offsets, reg(6+row))
 		t.sum(offsets[row], offsets[row-1], rowStep)
 	}
+	return offsets
+}
+
+// walk goes along a product's inner dimension: x is loaded, and each row's
+// element of a is broadcast.
+func (t *target) walk(x, a, n reg, offsets []reg, accumulate func(acc, x, a vec), next func()) {
+	element := t.input(t.vectors)
 	t.loop(n, []reg{x}, func() {
-		t.loadInputs(x)
+		t.loadInputs(x, 0)
 		for row, offset := range offsets {
-			element := t.input(t.vectors + row)
 			t.broadcast(element, a, offset)
 			for i := range t.vectors {
 				accumulate(t.output(row, i), t.input(i), element)
@@ -91,7 +108,6 @@ func (t *target) product(out, start, x, a, n, rowStep reg, accumulate func(acc, 
 		}
 		next()
 	})
-	t.eachOutput(t.store, out)
 }
 
 // eachOutput visits the accumulators of a product, with their places in memory.
@@ -101,14 +117,27 @@ func (t *target) eachOutput(do func(v vec, base reg, offset int), base reg) {
 	}
 }
 
-func (t *target) reduction(name string, fold func(acc, x vec)) {
+// reductionSpare is a register that a reduction leaves to its caller.
+const reductionSpare vec = 15
+
+// reduction takes all the lanes at once, so that no fold waits for the last one.
+func (t *target) reduction(name string, prepare func(), fold func(acc, x vec)) {
 	t.function(name, "acc, x *float32, n int", func(r []reg) {
-		t.load(0, r[0], 0)
+		const x = reductionSpare - 1
+		each := func(do func(acc vec, base reg, offset int), base reg) {
+			for i := range lanes / t.width {
+				do(vec(i), base, 4*i*t.width)
+			}
+		}
+		prepare()
+		each(t.load, r[0])
 		t.loop(r[2], r[1:2], func() {
-			t.load(1, r[1], 0)
-			fold(0, 1)
+			each(func(acc vec, base reg, offset int) {
+				t.load(x, base, offset)
+				fold(acc, x)
+			}, r[1])
 		})
-		t.store(0, r[0], 0)
+		each(t.store, r[0])
 	})
 }
 
@@ -132,7 +161,7 @@ func (t *target) float(v vec, value float32) { t.constant(v, math.Float32bits(va
 func (t *target) prepareExp() {
 	// Adding expRounder leaves a whole number, plus the exponent's bias, in the
 	// low bits of the mantissa.
-	for i, value := range []float32{-88, math.Log2E, 3<<22 + 127, -math.Ln2, 1, 1. / 2, 1. / 6, 1. / 24, 1. / 120} {
+	for i, value := range []float32{-88, math.Log2E, roundingBias + 127, -math.Ln2, 1, 1. / 2, 1. / 6, 1. / 24, 1. / 120} {
 		t.float(expFloor+vec(i), value)
 	}
 }

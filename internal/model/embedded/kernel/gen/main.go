@@ -1,6 +1,6 @@
 // Command gen writes the kernel package's assembly and its Go declarations.
 //
-// Each kernel is written once, in kernels.go or bytes.go, against a small vector machine
+// Each kernel is written once, against a small vector machine
 // that amd64.go and arm64.go implement.
 package main
 
@@ -56,6 +56,7 @@ type machine interface {
 	broadcast(v vec, base, index reg)
 	// broadcastAt fills v with the 32 bits at base+offset.
 	broadcastAt(v vec, base reg, offset int)
+	// prefetch asks for a line in the second-level cache.
 	prefetch(base reg, offset int)
 	constant(v vec, bits uint32)
 	move(dst, src vec)
@@ -86,16 +87,19 @@ func main() {
 	avx512 := &target{machine: amd64{&x86, "Z"}, file: &x86, name: "AVX512", width: 16, rows: 8, vectors: 2}
 	avx512.kernels()
 	avx512.bfloat16Kernels()
-	avx512.productBytes("productBytes", avx512.vnniDot())
+	avx512.vnniKernels()
+	avx512.join()
 
 	avx2 := &target{machine: amd64{&x86, "Y"}, file: &x86, name: "AVX2", width: 8, rows: 4, vectors: 2}
 	avx2.kernels()
-	avx2.productBytes("productBytes", avx2.signDot())
-	avx2.productBytes("productBytesVNNI", avx2.vnniDot())
+	avx2.vnniKernels()
+	avx2.join()
+	avx2.groupKernels()
+	avx2.productWords("productWords", avx2.wordDot)
 
 	neon := &target{machine: arm64{&arm}, file: &arm, name: "NEON", width: 4, rows: 4, vectors: 4}
 	neon.kernels()
-	neon.productBytes("productBytes", neon.neonDot())
+	neon.productBytes("productBytes", neon.eachQuad(neon.neonDot))
 
 	for arch, f := range map[string]*file{"amd64": &x86, "arm64": &arm} {
 		if err := f.write("asm_" + arch); err != nil {
@@ -105,7 +109,7 @@ func main() {
 }
 
 func (f *file) write(stem string) error {
-	decls, err := format.Source([]byte(header + "package kernel\n" + f.decls.String()))
+	decls, err := format.Source([]byte(header + "package kernel\n\nimport \"unsafe\"\n" + f.decls.String()))
 	if err != nil {
 		return err
 	}

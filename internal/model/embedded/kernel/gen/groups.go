@@ -1,0 +1,120 @@
+package main
+
+// These kernels are for AVX2 without VNNI. The kernel package's groups.go gives
+// the layout of their weights, and says why no sum overflows.
+const (
+	groupQuads     = 4
+	groupsInQuad   = 2
+	groupBytes     = (groupQuads + 1) * quadBytes
+	multiplierBits = 7
+	groupReach     = 126.5
+)
+
+// groupDot sums a group's products in 16 bits, and only then widens them. The
+// outputs leave registers for the sums of two rows at a time.
+func (t *target) groupDot(x, weights reg) {
+	const rows = 2
+	m := t.machine.(amd64)
+	w, product := t.input(t.vectors), t.input(t.vectors+1)
+	sum := func(row, i int) vec { return t.input(t.vectors + 2 + row%rows*t.vectors + i) }
+	for first := 0; first < t.rows; first += rows {
+		for quad := range groupQuads {
+			t.loadInputs(x, quad*vecBytes)
+			for row := first; row < first+rows; row++ {
+				t.broadcastAt(w, weights, quad*quadBytes+4*row)
+				for i := range t.vectors {
+					if quad == 0 {
+						m.instruction("VPMADDUBSW", sum(row, i), t.input(i), w)
+						continue
+					}
+					m.instruction("VPMADDUBSW", product, t.input(i), w)
+					m.instruction("VPADDW", sum(row, i), sum(row, i), product)
+				}
+			}
+		}
+		for row := first; row < first+rows; row++ {
+			tag, multiplier := w, product
+			t.broadcastAt(tag, weights, groupQuads*quadBytes+4*row)
+			t.emit("VPAND multiplierMask<>(SB), %s, %s", m.v(tag), m.v(multiplier))
+			for i := range t.vectors {
+				m.instruction("VPSUBW", sum(row, i), sum(row, i), tag)
+				m.instruction("VPMADDWD", sum(row, i), sum(row, i), multiplier)
+				t.apply(addInt, t.output(row, i), t.output(row, i), sum(row, i))
+			}
+		}
+	}
+	t.advance(x, groupQuads*vecBytes)
+	t.stream(weights, groupBytes)
+}
+
+func (t *target) groupKernels() {
+	for offset := 0; offset < 4*t.width; offset += 2 {
+		t.emit("DATA multiplierMask<>+%d(SB)/2, $%d", offset, 1<<multiplierBits-1)
+	}
+	t.emit("GLOBL multiplierMask<>(SB), RODATA|NOPTR, $%d", 4*t.width)
+	t.productBytes("productGroups", t.groupDot)
+	t.narrowGroups()
+}
+
+func (t *target) narrowGroups() {
+	t.function("narrowGroups", "dst, x, by, squares *float32, n int", func(r []reg) {
+		const squares, rounder, lowByte, multiplier, scale, value, quads = 0, 1, 2, 3, 4, 5, 6
+		const tags, spare = quads + groupQuads, quads + groupQuads + groupsInQuad
+		t.load(squares, r[3], 0)
+		t.float(rounder, roundingBias)
+		t.constant(lowByte, 0xff)
+		t.loop(r[4], nil, func() {
+			for group := range groupsInQuad {
+				tag := tags + vec(group)
+				t.groupSize(multiplier, r[1], 2*group, spare)
+				t.load(scale, r[2], 0)
+				t.float(tag, 0.501) // rounds up, and never to zero
+				t.apply(fma, tag, multiplier, scale)
+				t.apply(add, tag, tag, rounder)
+				t.apply(sub, multiplier, tag, rounder)
+				t.apply(fma, squares, multiplier, multiplier)
+				t.float(value, groupReach)
+				t.apply(mul, scale, scale, value)
+				t.apply(div, scale, scale, multiplier)
+				for i := range 2 * groupQuads {
+					quad, place := i/2, 2*group+i%2
+					t.load(spare, r[1], (4*quad+place)*vecBytes)
+					t.move(value, rounder)
+					t.apply(fma, value, spare, scale)
+					t.shiftLeft(spare, value, multiplierBits)
+					t.apply(addInt, tag, tag, spare)
+					t.packByte(quads+vec(quad), value, lowByte, place)
+				}
+			}
+			t.constant(value, 0xffff)
+			t.packWords(tags, tags+1, value)
+			for i := range groupQuads + 1 {
+				t.store(quads+vec(i), r[0], i*vecBytes)
+			}
+			t.advance(r[0], (groupQuads+1)*vecBytes)
+			t.advance(r[1], 4*groupQuads*vecBytes)
+		})
+		t.store(squares, r[3], 0)
+	})
+}
+
+// groupSize finds the larger of a group's largest pair of magnitudes and half of
+// their sum. It uses four registers from spare on.
+func (t *target) groupSize(size vec, x reg, place int, spare vec) {
+	unsigned, total, pair, second := spare, spare+1, spare+2, spare+3
+	t.constant(unsigned, 0x7fffffff)
+	t.float(size, 0)
+	t.move(total, size)
+	for quad := range groupQuads {
+		for i, v := range []vec{pair, second} {
+			t.load(v, x, (4*quad+place+i)*vecBytes)
+			t.apply(and, v, v, unsigned)
+		}
+		t.apply(add, pair, pair, second)
+		t.apply(greater, size, size, pair)
+		t.apply(add, total, total, pair)
+	}
+	t.float(pair, 0.5)
+	t.apply(mul, total, total, pair)
+	t.apply(greater, size, size, total)
+}
