@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"log/slog"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -76,6 +77,16 @@ func (b *backend) start(ctx context.Context) (server.Backend, error) {
 	parts.Suites = suite.NewReader(parsedCacheBytes)
 	parts.Engine = rank.New(cache, parts.Networks).WithTokenizers(tokenizers)
 	return parts, nil
+}
+
+// addSpareThreads lets Go run more threads than there are processors, where there
+// are several tenants. While all of its threads are busy, it takes up to 20 ms to
+// notice a request or the database's answer; the kernel wakes a spare one at once.
+func (b *backend) addSpareThreads() {
+	const spare = 2
+	if b.shared {
+		runtime.GOMAXPROCS(b.processors.Count() + spare)
+	}
 }
 
 // background runs work until its turn comes to stop, which is after the last

@@ -97,6 +97,7 @@ func (b *backend) startRemote(context.Context) (model.Source, error) {
 		return nil, err
 	}
 	b.onStop(src.Close)
+	b.addSpareThreads()
 	b.state.watchEmbeddings(src.EmbeddingFault)
 	return src, nil
 }
@@ -114,6 +115,7 @@ func (b *backend) startEmbedded(ctx context.Context) (model.Source, error) {
 			tried()
 			if err == nil {
 				b.weightsInHeap.Store(liveHeap())
+				b.addSpareThreads() // only now, or the model would have a worker for each
 			}
 			if err == nil || ctx.Err() != nil {
 				return

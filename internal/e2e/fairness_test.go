@@ -68,7 +68,7 @@ func flood(ctx context.Context, callers int, call func() answer) {
 // median times a call, which prepare returns anew each time.
 func median(t *testing.T, prepare func() func() answer) time.Duration {
 	var times []time.Duration
-	for range 9 {
+	for began := time.Now(); len(times) < 3 || len(times) < 9 && time.Since(began) < 2*time.Second; {
 		call, start := prepare(), time.Now()
 		a := call()
 		times = append(times, time.Since(start))
@@ -104,12 +104,15 @@ func TestFairnessBesideAnotherTenant(t *testing.T) {
 	}{
 		{what: "hybrid", prepare: posting(func() api.RankRequest { return needingTheModel(next()) })},
 		{what: "free", prepare: posting(func() api.RankRequest { return adding(next(), 20, "free") })},
+		{what: "long free", prepare: posting(func() api.RankRequest { return adding(next(), 100, "free") })},
+		{what: "tiny", prepare: posting(func() api.RankRequest { return adding(next(), 10, "coverage") })},
 		{what: "coverage", prepare: posting(func() api.RankRequest { return adding(next(), 1000, "coverage") })},
 		{what: "files", prepare: posting(func() api.RankRequest { return suiteOf(next(), 4, 500) })},
+		{what: "many files", prepare: posting(func() api.RankRequest { return suiteOf(next(), 4, 4000) })},
 		{what: "a stored run", prepare: func() func() answer { return func() answer { return light.get(own) } }},
 	}
-	for i := range kinds {
-		kinds[i].alone = median(t, kinds[i].prepare)
+	for i := range kinds { // the first requests meet cold memory, which would flatter the ratios
+		kinds[i].alone = min(median(t, kinds[i].prepare), median(t, kinds[i].prepare))
 	}
 
 	huge := []byte(longCases(8400, ""))
@@ -162,7 +165,7 @@ func TestFairnessBesideAnotherTenant(t *testing.T) {
 			var ratios []string
 			for _, kind := range kinds {
 				ratio := float64(median(t, kind.prepare)) / float64(kind.alone)
-				ratios = append(ratios, fmt.Sprintf("%s %.1f (%v)", kind.what, ratio, kind.alone.Round(time.Millisecond)))
+				ratios = append(ratios, fmt.Sprintf("%s %.1f (%v)", kind.what, ratio, kind.alone.Round(100*time.Microsecond)))
 				assert.LessOrEqual(t, ratio, 3.0, kind.what)
 			}
 			stop()

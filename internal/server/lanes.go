@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 	"net/http"
-	"runtime"
 	"time"
 
 	"exemplar/internal/model/turns"
@@ -26,8 +25,7 @@ type lanes struct {
 	small, large, bodiless *turns.Queue
 }
 
-func newLanes(a *admission, maxWait time.Duration) *lanes {
-	count := runtime.GOMAXPROCS(0)
+func newLanes(a *admission, count int, maxWait time.Duration) *lanes {
 	lane := func(alone int) *turns.Queue {
 		return turns.New(alone+1, func(party turns.Party) int {
 			if a.hasCompany(party.Tenant) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"runtime"
 	"slices"
 	"time"
 
@@ -66,7 +65,7 @@ func (s *Server) rank(r *http.Request) (*api.RankResponse, error) {
 		return nil, err
 	}
 	if !due.IsZero() {
-		req.Deadline = due.Add(-s.reserve(len(req.Examples), keep, due.Sub(c.arrived)) - reserveForSize(c.ticket, len(body)))
+		req.Deadline = due.Add(-s.reserve(len(req.Examples), keep, due.Sub(c.arrived)) - s.reserveForSize(c.ticket, len(body)))
 	}
 	s.metrics.poolSize.Observe(float64(len(req.Examples)))
 
@@ -141,12 +140,12 @@ func (s *Server) reserve(cases int, keep bool, allowed time.Duration) time.Durat
 
 // reserveForSize is what a large body needs on top of that. The tenant's other
 // bodies count too, since they need the same processors.
-func reserveForSize(t *ticket, bodyBytes int) time.Duration {
+func (s *Server) reserveForSize(t *ticket, bodyBytes int) time.Duration {
 	if bodyBytes <= largeBody {
 		return 0
 	}
 	others := t.tenantsBodyBytes() - int64(bodyBytes)
-	return time.Duration(int64(bodyBytes)+others/int64(runtime.GOMAXPROCS(0))) * reservePerMiB >> 20
+	return time.Duration(int64(bodyBytes)+others/int64(s.opts.Processors.Count())) * reservePerMiB >> 20
 }
 
 func (s *Server) choose(ctx context.Context, req rank.Request) (*rank.Result, error) {

@@ -94,7 +94,7 @@ func New(opts Options) *Server {
 		started:   time.Now(),
 		attached:  make(chan struct{}),
 	}
-	s.lanes = newLanes(s.admission, opts.Limits.MaxWait)
+	s.lanes = newLanes(s.admission, opts.Processors.Count(), opts.Limits.MaxWait)
 	s.router.Use(s.observe, s.guard)
 	api.HandlerWithOptions(s, api.ChiServerOptions{BaseRouter: s.router, ErrorHandlerFunc: s.badParameter})
 	s.router.Method(http.MethodGet, "/", opts.Page)

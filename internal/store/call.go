@@ -92,7 +92,7 @@ func (g *gate) pass(ctx context.Context, timeout time.Duration, do func(context.
 	defer cancel()
 	defer context.AfterFunc(spell, cancel)()
 
-	turns.BeforeWaiting(ctx)
+	defer turns.BeforeShortWait(ctx)()
 	err := do(attempt)
 	switch {
 	case err == nil:

@@ -2,9 +2,11 @@ package store
 
 import (
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"time"
 
@@ -13,6 +15,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"exemplar/api"
+	"exemplar/internal/model/turns"
 	"exemplar/internal/store/queries"
 )
 
@@ -25,12 +28,15 @@ type codec struct {
 }
 
 func newCodec() (codec, error) {
-	encoder, encErr := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest))
-	decoder, decErr := zstd.NewReader(nil)
+	// With only one for each processor, a small run would wait for large ones.
+	atOnce := 2*runtime.GOMAXPROCS(0) + 2
+	encoder, encErr := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(atOnce))
+	decoder, decErr := zstd.NewReader(nil, zstd.WithDecoderConcurrency(atOnce))
 	return codec{encoder, decoder}, errors.Join(encErr, decErr)
 }
 
-func (c codec) pack(run NewRun) (record, error) {
+// pack gives way to other tenants between its steps, and is always finished.
+func (c codec) pack(ctx context.Context, run NewRun) (record, error) {
 	reply, cases := splitReply(run.Response)
 	response, replyErr := json.Marshal(&reply)
 	shown, casesErr := json.Marshal(cases)
@@ -40,6 +46,11 @@ func (c codec) pack(run NewRun) (record, error) {
 	examples := run.Body[run.PoolStart:run.PoolEnd]
 	request := slices.Concat(run.Body[:run.PoolStart], run.Body[run.PoolEnd:])
 
+	compress := func(part []byte) []byte {
+		_ = turns.Yield(ctx)
+		return c.encoder.EncodeAll(part, nil)
+	}
+	_ = turns.Yield(ctx)
 	rec := record{
 		Tenant:       run.Tenant,
 		ID:           run.Response.RunID,
@@ -53,14 +64,14 @@ func (c codec) pack(run NewRun) (record, error) {
 		Complete:     reply.Complete,
 		Pool:         poolHash(run.Tenant, examples, shown),
 		PoolOffset:   int32(run.PoolStart),
-		Request:      c.encoder.EncodeAll(request, nil),
-		Response:     c.encoder.EncodeAll(response, nil),
+		Request:      compress(request),
+		Response:     compress(response),
 		BodyHash:     run.BodyHash,
 		Function:     subjectOf(request, run.PoolStart).name(),
 		RetryOf:      run.RetryOf,
 		FailedCases:  int32(reply.failedCases()),
-		PoolExamples: c.encoder.EncodeAll(examples, nil),
-		PoolShown:    c.encoder.EncodeAll(shown, nil),
+		PoolExamples: compress(examples),
+		PoolShown:    compress(shown),
 	}
 	rec.Retry = run.HasReport || rec.RetryOf != nil || rec.FailedCases > 0
 	if isKeyed(rec.ID) {

@@ -54,7 +54,7 @@ func Patience(due time.Time) time.Duration {
 // Save returns once the run is on disk: committed, or else in the spool. It
 // gives ErrExists if a run has had that id.
 func (s *Store) Save(ctx context.Context, run NewRun) error {
-	rec, err := s.codec.pack(run)
+	rec, err := s.codec.pack(ctx, run)
 	if err != nil {
 		return err
 	}

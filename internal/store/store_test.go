@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"context"
 	"crypto/rand"
 	"fmt"
 	"log/slog"
@@ -146,7 +147,7 @@ func TestTheStoredFormatHasAPlaceForEveryFieldOfAReply(t *testing.T) {
 	run.Response.Ranking[0].Index, run.Response.TimingsMs.Store = 0, 0
 	codec, err := newCodec()
 	require.NoError(t, err)
-	rec, err := codec.pack(run)
+	rec, err := codec.pack(context.Background(), run)
 	require.NoError(t, err)
 	got, err := codec.unpack(rec.ID, rec.row())
 	require.NoError(t, err)

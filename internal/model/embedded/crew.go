@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"exemplar/internal/model/turns"
 )
 
 // stagesUnderWay is how many stages of a pipeline may have begun and not ended.
@@ -40,7 +42,7 @@ func (c crew) each(ctx context.Context, n int, task func(w *worker, i int)) erro
 // would wait for Go to preempt a worker, so it lets them run first.
 func yield(ctx context.Context) bool {
 	runtime.Gosched()
-	return ctx.Err() == nil
+	return turns.YieldInTurn(ctx) == nil
 }
 
 // pipeline takes n items through a number of stages, and calls ended as each

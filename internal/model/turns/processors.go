@@ -3,6 +3,7 @@ package turns
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -21,8 +22,8 @@ const (
 // Processors shares the time of the processors among tenants, where Go would share
 // it among goroutines.
 //
-// A tenant's debt grows while it works, and shrinks as fast while it is idle or
-// held. It is held while tenants with less debt need every processor, so never for
+// A tenant's debt grows while it runs, and shrinks as fast while it does
+// not. It is held while tenants with less debt need every processor, so never for
 // longer than it has worked, and never when it is alone. Nothing is interrupted:
 // its tasks stop when they next call Yield or ask for a turn.
 type Processors struct {
@@ -30,6 +31,8 @@ type Processors struct {
 
 	mu      sync.Mutex
 	debtors map[Party]*debtor
+	// active holds those that are at work or in debt, so that idle tenants cost nothing.
+	active map[*debtor]bool
 	settled time.Time
 	// timer decides again while several tenants are at work.
 	timer *time.Timer
@@ -43,9 +46,11 @@ type activity int32
 const (
 	waiting activity = iota
 	computing
-	// queued is work under a Queue's turns, such as the embedded model's. It uses
-	// every processor. The Queue shares it, so it is held only for computing tasks.
+	// queued waits for a Queue's turn, such as the embedded model's, and inTurn has
+	// one, which takes every processor. The Queue shares those, so they are held only
+	// for tasks that compute.
 	queued
+	inTurn
 	ended
 	activities
 )
@@ -53,14 +58,22 @@ const (
 type debtor struct {
 	debt  time.Duration
 	tasks [activities]int
-	held  [activities]atomic.Bool
+	// held stops its computing tasks. The others stop at the end of their turn if
+	// heldAtQueue, and at once if heldInTurn.
+	held, heldAtQueue, heldInTurn atomic.Bool
 }
 
-func (d *debtor) isAtWork() bool { return d.tasks[computing]+d.tasks[queued] > 0 }
+func (d *debtor) wantsQueue() bool { return d.tasks[queued]+d.tasks[inTurn] > 0 }
+
+func (d *debtor) isAtWork() bool { return d.tasks[computing] > 0 || d.wantsQueue() }
+
+func (d *debtor) isRunning() bool {
+	return d.tasks[computing] > 0 && !d.held.Load() || d.tasks[inTurn] > 0 && !d.heldInTurn.Load()
+}
 
 // claim is lower for the tenant that goes first. One that is held stays so for a slice.
 func (d *debtor) claim() time.Duration {
-	if d.held[computing].Load() {
+	if d.held.Load() {
 		return d.debt + slice
 	}
 	return d.debt
@@ -68,7 +81,7 @@ func (d *debtor) claim() time.Duration {
 
 // NewProcessors shares so many.
 func NewProcessors(count int) *Processors {
-	p := &Processors{count: count, debtors: map[Party]*debtor{}, changed: make(chan struct{})}
+	p := &Processors{count: count, debtors: map[Party]*debtor{}, active: map[*debtor]bool{}, changed: make(chan struct{})}
 	p.timer = time.AfterFunc(0, func() {
 		p.mu.Lock()
 		defer p.mu.Unlock()
@@ -77,6 +90,9 @@ func NewProcessors(count int) *Processors {
 	})
 	return p
 }
+
+// Count is how many processors there are.
+func (p *Processors) Count() int { return p.count }
 
 // Task is one request or job. Its goroutines share it through a context.
 type Task struct {
@@ -117,7 +133,15 @@ func taskOf(ctx context.Context) *Task {
 func Yield(ctx context.Context) error {
 	if t := taskOf(ctx); t != nil {
 		t.start(computing)
-		t.giveWay(ctx, computing)
+		t.giveWay(ctx, &t.debtor.held)
+	}
+	return ctx.Err()
+}
+
+// YieldInTurn is Yield for work that holds a Queue's turn.
+func YieldInTurn(ctx context.Context) error {
+	if t := taskOf(ctx); t != nil {
+		t.giveWay(ctx, &t.debtor.heldInTurn)
 	}
 	return ctx.Err()
 }
@@ -126,15 +150,30 @@ func Yield(ctx context.Context) error {
 // and releases the turn that it holds.
 func BeforeWaiting(ctx context.Context) {
 	if t := taskOf(ctx); t != nil {
-		t.stop(waiting)
+		t.start(waiting)
+		t.releaseTurn()
 	}
 }
 
-// End ends the task for good. It may be called again.
-func (t *Task) End() { t.stop(ended) }
+// BeforeShortWait is BeforeWaiting for what usually answers at once, such as the
+// database. The task keeps its claim on the processors for a moment, or until done
+// is called, so that it need not win them back.
+func BeforeShortWait(ctx context.Context) (done func() bool) {
+	t := taskOf(ctx)
+	if t == nil {
+		return func() bool { return false }
+	}
+	t.releaseTurn()
+	return time.AfterFunc(slice/2, func() { t.start(waiting) }).Stop
+}
 
-func (t *Task) stop(next activity) {
-	t.start(next)
+// End ends the task for good. It may be called again.
+func (t *Task) End() {
+	t.start(ended)
+	t.releaseTurn()
+}
+
+func (t *Task) releaseTurn() {
 	if turn := t.turn.Swap(nil); turn != nil {
 		turn.Release()
 	}
@@ -158,11 +197,12 @@ func (t *Task) start(next activity) {
 	p.settle()
 	t.debtor.tasks[t.doing.Swap(int32(next))]--
 	t.debtor.tasks[next]++
+	p.active[t.debtor] = true
 	p.decide()
 }
 
-func (t *Task) giveWay(ctx context.Context, doing activity) {
-	p, held := t.processors, &t.debtor.held[doing]
+func (t *Task) giveWay(ctx context.Context, held *atomic.Bool) {
+	p := t.processors
 	for held.Load() && ctx.Err() == nil {
 		p.mu.Lock()
 		changed, stillHeld := p.changed, held.Load()
@@ -181,8 +221,8 @@ func (p *Processors) settle() {
 	now := time.Now()
 	passed := min(now.Sub(p.settled), largestDebt)
 	p.settled = now
-	for _, d := range p.debtors {
-		if d.isAtWork() && !d.held[computing].Load() {
+	for d := range p.active {
+		if d.isRunning() {
 			d.debt = min(d.debt+passed, largestDebt)
 		} else {
 			d.debt = max(d.debt-passed, 0)
@@ -192,35 +232,35 @@ func (p *Processors) settle() {
 
 // decide deals the processors out to the tenants at work, least debt first.
 func (p *Processors) decide() {
-	var atWork []*debtor
+	byClaim := slices.SortedFunc(maps.Keys(p.active), func(a, b *debtor) int { return cmp.Compare(a.claim(), b.claim()) })
 	freed := false
-	hold := func(d *debtor, doing activity, held bool) {
-		freed = d.held[doing].Swap(held) && !held || freed
-	}
-	for _, d := range p.debtors {
-		if d.isAtWork() {
-			atWork = append(atWork, d)
-		} else {
-			hold(d, computing, false)
-			hold(d, queued, false)
+	set := func(flag *atomic.Bool, held bool) {
+		if flag.Swap(held) && !held {
+			freed = true
 		}
 	}
-	slices.SortFunc(atWork, func(a, b *debtor) int { return cmp.Compare(a.claim(), b.claim()) })
-	taken, queuedTakesAll := 0, false
-	for _, d := range atWork {
-		mayBeHeld := d.debt > slice
-		hold(d, queued, mayBeHeld && taken >= p.count)
-		hold(d, computing, mayBeHeld && (taken >= p.count || queuedTakesAll))
-		if !d.held[computing].Load() {
+	atWork, taken, queueIsWanted := 0, 0, false
+	for _, d := range byClaim {
+		mayBeHeld := d.isAtWork() && d.debt > slice
+		allTaken := taken >= p.count
+		set(&d.held, mayBeHeld && (allTaken || queueIsWanted))
+		set(&d.heldAtQueue, mayBeHeld && allTaken)
+		set(&d.heldInTurn, mayBeHeld && allTaken && !queueIsWanted)
+		if d.isAtWork() {
+			atWork++
+		} else if d.debt == 0 {
+			delete(p.active, d)
+		}
+		if !d.held.Load() {
 			taken += processorsPerTask * d.tasks[computing]
-			queuedTakesAll = queuedTakesAll || d.tasks[queued] > 0
+			queueIsWanted = queueIsWanted || d.wantsQueue()
 		}
 	}
 	if freed {
 		close(p.changed)
 		p.changed = make(chan struct{})
 	}
-	if len(atWork) > 1 {
+	if atWork > 1 {
 		p.timer.Reset(slice / 4)
 	}
 }

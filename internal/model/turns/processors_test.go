@@ -101,3 +101,35 @@ func TestATaskThatWaitsOrHasEndedHoldsNobodyBack(t *testing.T) {
 		assert.EqualValues(t, 2000, m.heavyWork.Load())
 	})
 }
+
+func TestAShortWaitKeepsItsClaimForAMomentOnly(t *testing.T) {
+	busy(t, 2, 1, false, func(t *testing.T, m *machine) {
+		ctx, task := m.Begin(turns.For(t.Context(), turns.Party{Tenant: "light"}))
+		defer task.End()
+		require.NoError(t, turns.Yield(ctx))
+		defer turns.BeforeShortWait(ctx)()
+		time.Sleep(time.Second)
+		assert.InDelta(t, 990, m.heavyWork.Load(), 1)
+	})
+}
+
+func TestALongTurnStopsForOthersUnlessTheyWaitForIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := &machine{Processors: turns.NewProcessors(2), model: single()}
+		var heavy sync.WaitGroup
+		heavy.Go(func() {
+			ctx, task := m.Begin(turns.For(t.Context(), turns.Party{Tenant: "heavy"}))
+			defer task.End()
+			turn, _ := m.model.Take(ctx, 1)
+			defer turn.Release()
+			for ; m.heavyWork.Load() < 1000 && turns.YieldInTurn(ctx) == nil; m.heavyWork.Add(1) {
+				time.Sleep(time.Millisecond)
+			}
+		})
+		time.Sleep(900*time.Millisecond + time.Millisecond/2)
+		m.run(t.Context(), "light", false, 50)
+		assert.EqualValues(t, 901, m.heavyWork.Load())
+		assert.Equal(t, 100*time.Millisecond, m.run(t.Context(), "light", true, 1))
+		heavy.Wait()
+	})
+}

@@ -130,11 +130,12 @@ func (q *Queue) Held() int {
 // then Take, it keeps the turn while nobody has a better claim. After an error
 // the turn is not held.
 func (t *Turn) Renew(ctx context.Context) error {
-	if task := taskOf(ctx); task != nil {
+	task := taskOf(ctx)
+	if task != nil {
 		task.start(queued)
-		if task.debtor.held[queued].Load() {
+		if task.debtor.heldAtQueue.Load() {
 			t.Release()
-			task.giveWay(ctx, queued)
+			task.giveWay(ctx, &task.debtor.heldAtQueue)
 		}
 	}
 	q := t.queue
@@ -151,6 +152,9 @@ func (t *Turn) Renew(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		t.Release()
 		return err
+	}
+	if task != nil {
+		task.start(inTurn)
 	}
 	return nil
 }

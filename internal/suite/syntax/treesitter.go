@@ -91,7 +91,7 @@ func (g *grammar) parse(ctx context.Context, text string) (*Tree, error) {
 	}
 
 	root := parsed.RootNode()
-	c := copier{grammar: g, text: text, cursor: root.Walk()}
+	c := copier{ctx: ctx, grammar: g, text: text, cursor: root.Walk()}
 	defer c.cursor.Close()
 	c.copy(0, root.HasError())
 	if c.tooDeep {
@@ -109,6 +109,7 @@ const (
 // copier copies a tree out of C.
 type copier struct {
 	*grammar
+	ctx    context.Context
 	text   string
 	cursor *sitter.TreeCursor
 	// pending holds the finished nodes whose parents are not finished.
@@ -141,6 +142,7 @@ func (c *copier) copy(depth int, parentBroken bool) {
 	start, end := int(at.StartByte()), min(int(at.EndByte()), len(c.text))
 	start = min(start, end)
 	if len(c.spare) == 0 {
+		_ = turns.Yield(c.ctx) // a copy is short, so it is always finished
 		c.spare = make([]Node, min(nodeBatch, 1+len(c.text)/bytesPerNode))
 	}
 	node := &c.spare[0]
