@@ -151,4 +151,7 @@ func productGroupsAVX2(out, start, x *float32, a *byte, n int, step *float32)
 func narrowGroupsAVX2(dst, x, by, squares *float32, n int)
 
 //go:noescape
+func largestGroupAVX2(acc, x *float32, n int)
+
+//go:noescape
 func productWordsAVX2(out, by, x, a *float32, n, rowStep, step int)

@@ -35,31 +35,45 @@ func (in inputs) awkward(m *Multiplier, columns int) *Weights {
 	return w
 }
 
-// Each row meets the two inputs that make its sums largest, and random ones.
+// hardInputs gives each row of w four tokens: one along each of its groups, which makes
+// their sums largest, the opposite, one that makes a pair's sum largest, and a random one.
+func (in inputs) hardInputs(w *Weights) []Vec {
+	x := in.vecs(w.Columns, 1)
+	groupOf := func(column int) [2]int { return [2]int{column / groupColumns, column % 4 / 2} }
+	for row := range Block {
+		weights, _ := groupedRow(w, row)
+		norms := map[[2]int]float64{}
+		for column, weight := range weights {
+			norms[groupOf(column)] = math.Hypot(norms[groupOf(column)], float64(weight))
+		}
+		for column, weight := range weights {
+			along := float32(float64(weight) / max(norms[groupOf(column)], 1))
+			x[column][row], x[column][Block+row], x[column][2*Block+row] = along, -along, 0
+			if column%groupColumns/4 == column/groupColumns%groupQuads {
+				x[column][2*Block+row] = 1
+			}
+		}
+	}
+	return x
+}
+
 func TestGroupsNeverOverflow(t *testing.T) {
 	for _, set := range slices.DeleteFunc(native(), func(s Set) bool { return s.narrowGroups == nil }) {
 		for _, columns := range []int{8, 72, 512, 576, 8192, 32768} {
 			m, in := NewMultiplier(&set), inputs{rand.New(rand.NewPCG(1, 1))}
 			w := in.awkward(m, columns)
-			var tokens [Lanes][]int
-			x := Operand{vecs: NewVecs(columns), precision: Byte, step: Filled(1)}
-			for lane := range tokens {
-				weights, _ := groupedRow(w, lane%Block)
-				for column, weight := range weights {
-					along := int(math.Copysign(largestByte, float64(weight)))
-					value := []int{along, -along, largestByte, in.IntN(2*largestByte+1) - largestByte}[lane/Block]
-					tokens[lane] = append(tokens[lane], value)
-					x.vecs[column/4].bits()[lane] |= uint32(value+int(set.zeroByte)) << (8 * (column % 4))
-				}
-			}
-			out := NewVecs(Block)
-			m.Project(out, w, 0, &x, false)
+			x, peak, out := in.hardInputs(w), Filled(1e-30), NewVecs(Block)
+			set.magnitude(&peak[0], &x[0][0], len(x))
+			set.limitGroups(x, &peak)
+			set.round(x, &peak, set.zeroByte)
+			m.Project(out, w, 0, &Operand{vecs: x, precision: Byte, step: Filled(1)}, false)
 			for row := range out {
 				weights, step := groupedRow(w, row)
-				for lane, token := range tokens {
+				for lane := range Lanes {
 					sum := 0
 					for column, weight := range weights {
-						sum += weight * token[column]
+						input := byte(x[column/4].bits()[lane] >> (8 * (column % 4)))
+						sum += weight * (int(input) - int(set.zeroByte))
 					}
 					require.Equal(t, float32(sum)*step, out[row][lane], "%d columns, row %d, lane %d", columns, row, lane)
 				}

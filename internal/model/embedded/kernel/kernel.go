@@ -81,8 +81,10 @@ type Set struct {
 	narrow func(dst, x, by, rounder, sum *float32, n int)
 	// narrowGroups is nil unless productBytes takes grouped weights, and counts n
 	// in groupColumns. It packs that many Vecs into five of dst, n times. A group's
-	// multiplier is its size times by, rounded up, and its square is added to squares.
+	// multiplier is its least step times by, rounded up. Its square is added to squares.
 	narrowGroups func(dst, x, by, squares *float32, n int)
+	// largestGroup comes with it, and folds each group's sum of squares into acc.
+	largestGroup func(acc, x *float32, n int)
 
 	// productWords is product for pairs of int16s, with a float32 after each row:
 	// out[r] = by·a[r·rowStep + n·step]·Σ x[k]·a[r·rowStep + k·step]. Only some sets

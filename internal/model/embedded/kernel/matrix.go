@@ -29,8 +29,9 @@ func (w *Weights) Row(row int) []uint16 { return w.Data[row*w.Columns:][:w.Colum
 func Float32(bfloat16 uint16) float32 { return math.Float32frombits(uint32(bfloat16) << 16) }
 
 // NewVecs returns n Vecs that start on a cache line, which Go's allocator
-// grants to every size that is a power of two or more than 32 KiB.
-func NewVecs(n int) []Vec { return make([]Vec, max(n, 257))[:n] }
+// grants to every size that is a power of two or more than 32 KiB. There is
+// capacity for a Block more.
+func NewVecs(n int) []Vec { return make([]Vec, max(n+Block, 257))[:n] }
 
 // Multiplier is one goroutine's way to a Set's matrix products.
 type Multiplier struct {
@@ -64,11 +65,14 @@ const (
 )
 
 // Prepare returns x as an Operand, in x's own memory, for w and for any weights
-// with the same Smoothing.
+// with the same Smoothing. x comes from NewVecs.
 func (s *Set) Prepare(x []Vec, w *Weights, precision Precision) Operand {
 	switch {
 	case precision == Byte:
 		peak := s.even(x, w.Smoothing)
+		if s.narrowGroups != nil {
+			s.limitGroups(x, &peak)
+		}
 		step, _ := s.round(x, &peak, s.zeroByte)
 		return Operand{vecs: x[:len(x)/4], precision: Byte, step: step}
 	case precision == Half && s.pair != nil:

@@ -28,7 +28,8 @@ func native() []Set {
 			vnni.Name, vnni.productBytes, vnni.productWords = "AVX-VNNI", productBytesVNNIAVX2, productWordsVNNIAVX2
 			sets = append(sets, vnni)
 		}
-		set.productBytes, set.narrowGroups, set.productWords = productGroupsAVX2, narrowGroupsAVX2, productWordsAVX2
+		set.productBytes, set.productWords = productGroupsAVX2, productWordsAVX2
+		set.narrowGroups, set.largestGroup = narrowGroupsAVX2, largestGroupAVX2
 		sets = append(sets, set)
 	}
 	return sets

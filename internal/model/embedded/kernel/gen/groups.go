@@ -7,7 +7,8 @@ const (
 	groupsInQuad   = 2
 	groupBytes     = (groupQuads + 1) * quadBytes
 	multiplierBits = 7
-	groupReach     = 126.5
+	pairLimit      = 127
+	weightNorm     = 160
 )
 
 // groupDot sums a group's products in 16 bits, and only then widens them. The
@@ -54,6 +55,7 @@ func (t *target) groupKernels() {
 	t.emit("GLOBL multiplierMask<>(SB), RODATA|NOPTR, $%d", 4*t.width)
 	t.productBytes("productGroups", t.groupDot)
 	t.narrowGroups()
+	t.largestGroup()
 }
 
 func (t *target) narrowGroups() {
@@ -66,15 +68,13 @@ func (t *target) narrowGroups() {
 		t.loop(r[4], nil, func() {
 			for group := range groupsInQuad {
 				tag := tags + vec(group)
-				t.groupSize(multiplier, r[1], 2*group, spare)
+				t.groupSize(multiplier, r[1], group, spare)
 				t.load(scale, r[2], 0)
 				t.float(tag, 0.501) // rounds up, and never to zero
 				t.apply(fma, tag, multiplier, scale)
 				t.apply(add, tag, tag, rounder)
 				t.apply(sub, multiplier, tag, rounder)
 				t.apply(fma, squares, multiplier, multiplier)
-				t.float(value, groupReach)
-				t.apply(mul, scale, scale, value)
 				t.apply(div, scale, scale, multiplier)
 				for i := range 2 * groupQuads {
 					quad, place := i/2, 2*group+i%2
@@ -98,23 +98,52 @@ func (t *target) narrowGroups() {
 	})
 }
 
-// groupSize finds the larger of a group's largest pair of magnitudes and half of
-// their sum. It uses four registers from spare on.
-func (t *target) groupSize(size vec, x reg, place int, spare vec) {
-	unsigned, total, pair, second := spare, spare+1, spare+2, spare+3
-	t.constant(unsigned, 0x7fffffff)
+// groupSize finds the least step at which a group of weights keeps its limits. It
+// uses four registers from spare on.
+func (t *target) groupSize(size vec, x reg, group int, spare vec) {
+	// Magnitudes are compared by their squares.
+	squares, pair := spare, spare+1
 	t.float(size, 0)
-	t.move(total, size)
-	for quad := range groupQuads {
-		for i, v := range []vec{pair, second} {
-			t.load(v, x, (4*quad+place+i)*vecBytes)
-			t.apply(and, v, v, unsigned)
+	t.groupSquares(squares, x, group, spare+2, func(first, second vec) {
+		t.apply(add, pair, first, second)
+		for _, v := range []vec{first, second, pair} {
+			t.apply(mul, v, v, v)
+			t.apply(greater, size, size, v)
 		}
-		t.apply(add, pair, pair, second)
-		t.apply(greater, size, size, pair)
-		t.apply(add, total, total, pair)
+	})
+	t.float(pair, 1.0/(pairLimit*pairLimit))
+	t.apply(mul, size, size, pair)
+	t.float(pair, 1.0/(weightNorm*weightNorm))
+	t.apply(mul, squares, squares, pair)
+	t.apply(greater, size, size, squares)
+	t.emit("VSQRTPS %s, %[1]s", t.machine.(amd64).v(size))
+}
+
+// groupSquares sums the squares of a group, and shows each pair to visit, which may
+// spoil it. It uses two registers from spare on.
+func (t *target) groupSquares(squares vec, x reg, group int, spare vec, visit func(first, second vec)) {
+	t.float(squares, 0)
+	for quad := range groupQuads {
+		for i := range 2 {
+			value := spare + vec(i)
+			t.load(value, x, (4*quad+2*group+i)*vecBytes)
+			t.apply(fma, squares, value, value)
+		}
+		visit(spare, spare+1)
 	}
-	t.float(pair, 0.5)
-	t.apply(mul, total, total, pair)
-	t.apply(greater, size, size, total)
+}
+
+func (t *target) largestGroup() {
+	t.function("largestGroup", "acc, x *float32, n int", func(r []reg) {
+		const acc, squares, spare = 0, 1, 2
+		t.load(acc, r[0], 0)
+		t.loop(r[2], nil, func() {
+			for group := range groupsInQuad {
+				t.groupSquares(squares, r[1], group, spare, func(_, _ vec) {})
+				t.apply(greater, acc, acc, squares)
+			}
+			t.advance(r[1], 4*groupQuads*vecBytes)
+		})
+		t.store(acc, r[0], 0)
+	})
 }
