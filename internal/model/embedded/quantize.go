@@ -54,8 +54,8 @@ func (m *machine) quantize(ctx context.Context, tokens []model.Token) ([]byte, e
 		return nil, nil
 	}
 	t := newTree([][]model.Token{tokens[:len(tokens)-1]})
-	// Tests hold the default model to the bound with every kernel set, so its first
-	// start is spared the check, which is half the time.
+	// A test makes the check for the default model, with each kernel set, so its first
+	// start is spared that time.
 	needsCheck := m.w.fingerprint != defaultFingerprint
 	var queries []query
 	if needsCheck {

@@ -35,6 +35,18 @@ func start(t *testing.T, s *Scorer, m *machine) []float32 {
 	return logprobs[0]
 }
 
+func TestDefaultModelPassesTheCheckThatItIsSpared(t *testing.T) {
+	s, err := openDefault()
+	require.NoError(t, err)
+	for _, set := range slices.DeleteFunc(kernel.Available(), func(s kernel.Set) bool { return !s.FastBytes }) {
+		m := machineFor(t, s, &set)
+		m.w.fingerprint = "of another model"
+		data, err := m.quantize(t.Context(), s.tokenizer().Encode(sample))
+		require.NoError(t, err)
+		require.NotZero(t, len(data), set.Name)
+	}
+}
+
 func TestTinyBytesAreKeptAndRepaired(t *testing.T) {
 	s, _ := openTiny(t, tinyFolder)
 	useCacheFolder(t, t.TempDir())
