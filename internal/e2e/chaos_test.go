@@ -46,6 +46,8 @@ type witness struct {
 	acknowledged map[string][]api.RankResponse // by key
 	outcomes     map[string]int                // by ranker and status
 	wrong        int
+	// waiting holds when each request in flight was sent.
+	waiting map[*time.Time]bool
 }
 
 // repeat sends one request until stop closes. want is its reply before any fault.
@@ -56,6 +58,10 @@ func (w *witness) repeat(t *testing.T, key string, request []byte, want api.Rank
 			return
 		case <-time.After(50 * time.Millisecond):
 		}
+		sent := new(time.Now())
+		w.mu.Lock()
+		w.waiting[sent] = true
+		w.mu.Unlock()
 		a := w.replicas[n%2].Load().as(key).post("/rank", request)
 		assert.Contains(t, []int{0, http.StatusOK, http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable}, a.status, a.body)
 		var reply api.RankResponse
@@ -63,6 +69,7 @@ func (w *witness) repeat(t *testing.T, key string, request []byte, want api.Rank
 			assert.NoError(t, json.Unmarshal([]byte(a.body), &reply))
 		}
 		w.mu.Lock()
+		delete(w.waiting, sent)
 		w.outcomes[strings.TrimSpace(fmt.Sprint(want.Ranker, " ", a.status, " ", reply.Degraded))]++
 		if a.status == http.StatusOK {
 			w.acknowledged[key] = append(w.acknowledged[key], reply)
@@ -135,7 +142,7 @@ func TestChaos(t *testing.T) {
 	// A cache this small holds nothing, so every ranking depends on the model server.
 	flags := []string{"--database-url", postgresLink.URL, "--model-url", modelLink.url, "--cache-size", "1", "--api-keys", "a:one,b:two"}
 	keys, dirs := []string{"one", "two"}, [2]string{t.TempDir(), t.TempDir()}
-	w := &witness{outcomes: map[string]int{}, acknowledged: map[string][]api.RankResponse{}}
+	w := &witness{waiting: map[*time.Time]bool{}, outcomes: map[string]int{}, acknowledged: map[string][]api.RankResponse{}}
 	startReplica := func(i int) { w.replicas[i].Store(new(serve(t, dirs[i], flags...))) }
 	startReplica(0)
 	startReplica(1)
@@ -214,17 +221,33 @@ func (w *witness) awaitGauge(t *testing.T, gauge string, value float64) time.Dur
 	return time.Since(start).Round(100 * time.Millisecond)
 }
 
-// outage checks that a fault, and then its end, are each noticed within ten seconds.
+// sentBefore reports whether a request from before that time is still in flight.
+func (w *witness) sentBefore(when time.Time) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for sent := range w.waiting {
+		if sent.Before(when) {
+			return true
+		}
+	}
+	return false
+}
+
+// outage checks that a fault is noticed and stops being waited for, and then that its
+// end is noticed, each within ten seconds.
 func (w *witness) outage(t *testing.T, what, gauge string, begin, end func()) {
 	w.awaitGauge(t, gauge, 1)
 	begin()
+	began := time.Now()
 	noticed := w.awaitGauge(t, gauge, 0)
 	assert.Contains(t, w.replicas[0].Load().get("/readyz").body, "degraded", what)
+	w.replicas[0].Load().await(t, "no request waits", func() bool { return !w.sentBefore(began.Add(noticed)) })
+	waited := time.Since(began).Round(100 * time.Millisecond)
 	time.Sleep(*chaosPause)
 	end()
 	recovered := w.awaitGauge(t, gauge, 1)
-	t.Logf("%s: noticed in %v, recovered in %v", what, noticed, recovered)
-	assert.Less(t, max(noticed, recovered), 10*time.Second, what)
+	t.Logf("%s: noticed in %v, waited for %v, recovered in %v", what, noticed, waited, recovered)
+	assert.Less(t, max(waited, recovered), 10*time.Second, what)
 }
 
 // killPostgres crashes the server in dir, which starts again after a second.

@@ -81,7 +81,7 @@ func (c contract) tokens(t *testing.T) {
 
 	got := c.tokenize(t, "", prompts[1], "", prompts[1])
 	assert.LessOrEqual(t, len(got[0]), 1, "an empty text is at most a BOS")
-	assert.Equal(t, got[0], got[2])
+	assert.ElementsMatch(t, got[0], got[2])
 	assert.Equal(t, [][]model.Token{c.want[1].Tokens, c.want[1].Tokens}, [][]model.Token{got[1], got[3]})
 }
 

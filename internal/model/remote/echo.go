@@ -19,12 +19,12 @@ type echoScorer struct {
 
 func (e *echoScorer) score(ctx context.Context, g *gate, seqs []model.Sequence) ([][]float32, error) {
 	tokens := func(seq model.Sequence) int { return len(seq.Tokens) }
-	return inTurns(ctx, g, seqs, tokens, maxBatch, func(ctx context.Context, batch []model.Sequence) (out [][]float32, _ error) {
+	return inTurns(ctx, g, seqs, tokens, maxBatch, func(ctx context.Context, batch []model.Sequence, weight int) (out [][]float32, _ error) {
 		var prompts []any
 		for _, seq := range batch {
 			prompts = append(prompts, seq.Tokens)
 		}
-		echoes, err := e.echo(ctx, prompts...)
+		echoes, err := timed(g, weight, func() ([]echoed, error) { return e.echo(ctx, prompts...) })
 		for i, got := range echoes {
 			if len(got.logprobs) != tokens(batch[i]) {
 				return nil, e.nonsense("it returned %d prompt logprobs for %d tokens; %s", len(got.logprobs), tokens(batch[i]), useAnother)

@@ -89,8 +89,9 @@ func (s *Source) Embed(ctx context.Context, seqs [][]model.Token) ([][]float32, 
 	}
 	return guard(ctx, s.embedder, seqs, func(ctx context.Context, seqs [][]model.Token) ([][]float32, error) {
 		tokens := func(seq []model.Token) int { return len(seq) }
-		return inTurns(ctx, s.embedder.gate, seqs, tokens, maxBatch, func(ctx context.Context, batch [][]model.Token) ([][]float32, error) {
-			return s.embedder.embed(ctx, v.found, batch)
+		g := s.embedder.gate
+		return inTurns(ctx, g, seqs, tokens, maxBatch, func(ctx context.Context, batch [][]model.Token, weight int) ([][]float32, error) {
+			return timed(g, weight, func() ([][]float32, error) { return s.embedder.embed(ctx, v.found, batch) })
 		})
 	})
 }

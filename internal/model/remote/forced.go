@@ -21,9 +21,9 @@ func forcible(piece string) bool {
 	return piece != "" && utf8.ValidString(piece) && !strings.Contains(piece, "\x00") && !isMarker(piece)
 }
 
-// maxForced keeps a request short, since the server decodes a token at a time
-// and a long description would otherwise outlast the time-out.
-const maxForced = 128
+// maxForced keeps a request about as short as two probes. The server decodes a
+// token at a time, and would otherwise seem to hang over a long description.
+const maxForced = 32
 
 // job is the sequence at an index of a call. Its first logprobs, up to position
 // own, are those of the job before it.
@@ -57,7 +57,7 @@ func (d *llamaDialect) score(ctx context.Context, g *gate, seqs []model.Sequence
 	// server, where small pools could not pass large ones.
 	weigh := func(j job) int { return max(len(j.Tokens), d.gate.limit/d.slots) }
 	jobs := plan(seqs)
-	values, err := inTurns(ctx, g, jobs, weigh, 1, func(ctx context.Context, one []job) ([][]float32, error) {
+	values, err := inTurns(ctx, g, jobs, weigh, 1, func(ctx context.Context, one []job, _ int) ([][]float32, error) {
 		logprobs, err := d.force(ctx, g, one[0])
 		return [][]float32{logprobs}, err
 	})
@@ -95,12 +95,12 @@ func (d *llamaDialect) force(ctx context.Context, g *gate, j job) ([]float32, er
 		for end < min(len(j.Tokens), at+maxForced) && forcible(pieces[end]) && !j.Skips(end) {
 			end++
 		}
-		var got []generated
-		if end > at {
-			got, err = d.generate(ctx, j.Tokens[:at], j.Tokens[at:end], 1)
-		} else {
-			got, err = d.lookUp(ctx, j.Tokens[:at], j.Tokens[at])
-		}
+		got, err := timed(g, end, func() ([]generated, error) {
+			if end == at {
+				return d.lookUp(ctx, j.Tokens[:at], j.Tokens[at])
+			}
+			return d.generate(ctx, j.Tokens[:at], j.Tokens[at:end], 1)
+		})
 		if err != nil {
 			return nil, err
 		}
@@ -111,7 +111,6 @@ func (d *llamaDialect) force(ctx context.Context, g *gate, j job) ([]float32, er
 			at++
 		}
 		scored += len(got)
-		g.progress()
 	}
 	if scored > maxCertain && slices.Min(logprobs) == 0 {
 		return nil, d.madeUp()

@@ -37,9 +37,9 @@ type gate struct {
 	perToken float64
 	// leastShare is a floor for a tenant's tokens in flight.
 	leastShare int
-	// finished is when the server last made progress, and timed whether any turn has ended.
+	// sent is the tokens of the requests that are out, and finished when the last one ended well.
+	sent     int
 	finished time.Time
-	timed    bool
 }
 
 func newGate(opts Options, m *metrics) *gate {
@@ -68,10 +68,9 @@ func (g *gate) setLeastShare(tokens int) {
 
 // expected returns how long a probe should take alone, and how long the work in flight.
 func (g *gate) expected() (probe, work time.Duration) {
-	held := g.queue.Held()
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return g.latency, time.Duration(float64(held) * g.perToken * float64(time.Second))
+	return g.latency, time.Duration(float64(g.sent) * g.perToken * float64(time.Second))
 }
 
 // idle is the time since the server last finished work that had taken a turn.
@@ -81,35 +80,40 @@ func (g *gate) idle() time.Duration {
 	return time.Since(g.finished)
 }
 
-// progress notes that the server has finished a part of a turn's work.
-func (g *gate) progress() {
-	if g != nil {
-		g.mu.Lock()
-		defer g.mu.Unlock()
-		g.finished = time.Now()
-	}
-}
-
 func (g *gate) timeProbe(tokens int, took time.Duration) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.latency == 0 || took < g.latency {
 		g.latency = took
 	}
-	if !g.timed { // a cautious guess, until there is real work to time
+	if g.finished.IsZero() { // a cautious guess, until there is real work to time
 		g.perToken = g.latency.Seconds() / float64(tokens)
 	}
 }
 
-func (g *gate) timeWork(tokensInFlight int, took time.Duration) {
+// timed makes a request of so many tokens, and learns the server's pace from it.
+func timed[T any](g *gate, tokens int, request func() (T, error)) (T, error) {
+	if g == nil {
+		return request()
+	}
+	g.mu.Lock()
+	g.sent += tokens
+	start, sent := time.Now(), g.sent
+	g.mu.Unlock()
+	reply, err := request()
+
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.finished = time.Now()
-	perToken := max(took-g.latency, 0).Seconds() / float64(tokensInFlight)
-	if !g.timed {
-		g.timed, g.perToken = true, perToken
+	g.sent -= tokens
+	if err == nil {
+		perToken := max(time.Since(start)-g.latency, 0).Seconds() / float64(max(sent, 1))
+		if g.finished.IsZero() {
+			g.perToken = perToken
+		}
+		g.perToken += (perToken - g.perToken) / 4
+		g.finished = time.Now()
 	}
-	g.perToken += (perToken - g.perToken) / 4
+	return reply, err
 }
 
 // cut returns the length and the weight of the first batch of items: up to a
@@ -128,10 +132,10 @@ func cut[T any](items []T, weigh func(T) int, maxWeight, maxItems int) (n, weigh
 // large one and not for all. A probe, which must not wait behind the work that it
 // is there to watch, gives a nil gate.
 func inTurns[T any](ctx context.Context, g *gate, items []T, tokens func(T) int, maxItems int,
-	send func(context.Context, []T) ([][]float32, error),
+	send func(ctx context.Context, batch []T, weight int) ([][]float32, error),
 ) ([][]float32, error) {
 	if g == nil {
-		return send(ctx, items)
+		return send(ctx, items, 0)
 	}
 	out := make([][]float32, len(items))
 	group, groupCtx := errgroup.WithContext(ctx)
@@ -151,12 +155,8 @@ func inTurns[T any](ctx context.Context, g *gate, items []T, tokens func(T) int,
 			held := float64(min(weight, g.limit))
 			g.metrics.inFlight.Add(held)
 			defer g.metrics.inFlight.Sub(held)
-			start, inFlight := time.Now(), g.queue.Held()
-			values, err := send(groupCtx, items[from:from+n])
-			if err == nil {
-				g.timeWork(max(inFlight, weight, 1), time.Since(start))
-				copy(out[from:], values)
-			}
+			values, err := send(groupCtx, items[from:from+n], weight)
+			copy(out[from:], values)
 			return err
 		})
 	}

@@ -218,6 +218,40 @@ func TestSlowWorkOutlastsASuspectedHang(t *testing.T) {
 	requireToyScores(t, long, got)
 }
 
+func TestCallsThatHungDoNotOutlastTheServersRecovery(t *testing.T) {
+	t.Parallel()
+	f := newFake(t)
+	// A slow probe makes the first work seem likely to take many minutes.
+	f.set(func(s *fakeState) {
+		s.probesToo = true
+		s.intercept = func(_ http.ResponseWriter, r *http.Request) bool {
+			if r.URL.Path == completions {
+				time.Sleep(time.Second)
+			}
+			return false
+		}
+	})
+	src := open(t, remote.Options{URL: f.url, Timeout: time.Hour, Patience: 2 * time.Second})
+	eventuallyReady(t, src)
+	f.onAll(completions, hang)
+	ended := make(chan error)
+	go func() {
+		_, err := src.Logprobs(t.Context(), sequences(8, 500))
+		ended <- err
+	}()
+	require.Eventually(t, func() bool {
+		_, err := src.Check(t.Context())
+		return err != nil
+	}, time.Minute, 20*time.Millisecond)
+	f.heal()
+	select {
+	case err := <-ended:
+		require.ErrorContains(t, err, "stopped answering")
+	case <-time.After(time.Minute):
+		require.Fail(t, "it still waits")
+	}
+}
+
 func TestCountingGivesTheModelNoWork(t *testing.T) {
 	t.Parallel()
 	f := newFake(t)

@@ -89,7 +89,7 @@ func TestForcingScoresASharedPrefixOnce(t *testing.T) {
 	d := forcing(t, &forced)
 	_, err := d.score(t.Context(), d.gate, seqs)
 	require.NoError(t, err)
-	assert.ElementsMatch(t, append(slices.Repeat([]int{2}, 9), 52), forced)
+	assert.ElementsMatch(t, append(slices.Repeat([]int{2}, 9), maxForced, 52-maxForced), forced)
 }
 
 func TestForcingCutsALongRunIntoShortRequestsAndLeavesOutWhatIsSkipped(t *testing.T) {

@@ -71,7 +71,7 @@ func (s *server) list(ctx context.Context, name string) (listing, error) {
 	var reply struct{ Data []listing }
 	err := s.Get(limited, openai.ModelsPath, &reply)
 	if limited.Err() != nil && ctx.Err() == nil {
-		err = openai.Errorf(openai.Timeout, "%s did not answer within %s; check the server's load", openai.ModelsPath, listTimeout)
+		err = s.hung()
 	}
 	if err != nil {
 		return listing{}, err

@@ -44,8 +44,8 @@ func (ses *session) connectLlamaCpp(ctx context.Context, s *server) error {
 		return err
 	}
 	d := &llamaDialect{server: s, listing: ses.listing, slots: cmp.Or(max(props.Slots, 0), assumedSlots)}
-	// Slots decode side by side, so a few cost another tenant little.
-	s.gate.setLeastShare(s.gate.limit / 4)
+	// Slots decode side by side, so two, or a quarter of many, cost another tenant little.
+	s.gate.setLeastShare(s.gate.limit / min(max(d.slots/2, 2), 4))
 
 	bos, bare, err := s.learnBOS(&d.pieces, func(addSpecial bool) ([]model.Token, error) { return d.ids(ctx, []any{"a"}, addSpecial) })
 	if unsupported(err) {

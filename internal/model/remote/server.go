@@ -46,6 +46,10 @@ func (s *server) nonsense(format string, args ...any) error {
 	return s.fault(openai.BadReply, format, args...)
 }
 
+func (s *server) hung() error {
+	return s.fault(openai.Timeout, "the server at %s has stopped answering; check its log and its load", s.flag)
+}
+
 // outage reports whether err is a server's trouble, and not its answer.
 func outage(err error) bool {
 	e, ok := errors.AsType[*openai.Error](err)

@@ -12,7 +12,6 @@ import (
 	"golang.org/x/time/rate"
 
 	"exemplar/internal/model"
-	"exemplar/internal/model/openai"
 	"exemplar/internal/model/turns"
 )
 
@@ -188,16 +187,20 @@ func (w *watch[T]) examine(ctx context.Context) (*T, error) {
 		case o := <-first:
 			return o.found, o.err
 		case o := <-fresh:
+			time.Sleep(leastPause)
+			if len(first) == 0 && w.gate.idle() > time.Since(start) {
+				w.abandonCalls() // they are as lost as the first probe
+			}
 			return o.found, o.err
 		case <-time.After(leastPause):
 		}
 		if min(time.Since(launched), w.gate.idle()) > patience {
-			w.react(w.publish(nil, w.fault(openai.Timeout, "the server at %s has stopped answering; check its log and its load", w.flag)))
+			w.react(w.publish(nil, w.hung()))
 			dropFresh()
 			fresh, dropFresh = launch()
 			launched = time.Now()
 		}
-		if fresh != nil && min(time.Since(start), w.gate.idle()) > patience+slack*workTime {
+		if fresh != nil && min(time.Since(start), w.gate.idle()) > slack*workTime {
 			w.abandonCalls()
 		}
 	}
