@@ -21,11 +21,15 @@ type options struct {
 	Suites  []string `arg:"" help:"Real suites with drafts, as 'exemplar eval' reads them."`
 	Puzzles []string `help:"EvalPlus files. Only their training problems are used."`
 
-	PuzzleShare float64 `default:"0.5" help:"The puzzles' share of the objective."`
-	Steps       int     `default:"160" help:"Steps of the search."`
-	Shrink      float64 `default:"0.003" help:"The penalty on a weight's squared distance from its start."`
-	Folds       int     `help:"Report a cross-validation by package, in this many folds, and write no weights."`
-	NoModel     bool    `help:"Leave hybrid's weight for the model's surprise at zero."`
+	PuzzleShare   float64 `default:"0.25" help:"The puzzles' share of the objective."`
+	Steps         int     `default:"100" help:"Steps of the search."`
+	Shrink        float64 `default:"0.005" help:"The penalty on a weight's square."`
+	ProfileShrink float64 `default:"3" help:"How many times that penalty is on the weights that vary with the pool."`
+	Breadth       float64 `default:"0.3" help:"A program counts as the number of cases that it fails, to this power."`
+	Decay         float64 `default:"0.1" help:"What is left of a trait's worth once it is shown."`
+	Length        float64 `default:"0.8" help:"A case's chance of ruling a program out is divided by its tokens to this power."`
+	Folds         int     `help:"Report a cross-validation by package, in this many folds, and write no weights."`
+	NoModel       bool    `help:"Leave hybrid's weight for the model's surprise at zero."`
 }
 
 func main() {
@@ -41,7 +45,10 @@ func (o options) run(ctx context.Context) error {
 	if o.Folds > 0 {
 		return o.crossValidate(ctx, data)
 	}
-	weights := o.fit(data)
+	weights, err := o.fit(data)
+	if err != nil {
+		return err
+	}
 	if !o.NoModel {
 		if err := consult(ctx, data, weights); err != nil {
 			return err
@@ -58,9 +65,12 @@ func (o options) crossValidate(ctx context.Context, data []*sample) error {
 	foldOf := func(s *sample) int { return int(crc32.ChecksumIEEE([]byte(s.group)) % uint32(o.Folds)) }
 	fitted := make([]rank.Weights, o.Folds)
 	for fold := range fitted {
-		fitted[fold] = o.fit(filter(data, func(s *sample) bool { return foldOf(s) != fold }))
+		weights, err := o.fit(filter(data, func(s *sample) bool { return foldOf(s) != fold }))
+		if err != nil {
+			return err
+		}
+		fitted[fold] = weights
 	}
-	fmt.Printf("before fitting: %s\n", summary(data, func(*sample) rank.Weights { return start() }))
 	fmt.Printf("coverage:       %s\n", summary(data, func(s *sample) rank.Weights { return fitted[foldOf(s)] }))
 	if o.NoModel {
 		return nil

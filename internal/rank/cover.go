@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"exemplar/internal/rank/trait"
 	"exemplar/internal/testcase"
 )
@@ -41,8 +43,6 @@ type cover struct {
 	// indices into worth. The labels come after all the traits.
 	features [][]int32
 	labels   []string
-	// traitCounts holds how many of each case's features are traits, and at least 1.
-	traitCounts []int
 	// receivers holds the trait that names each case's receiver, or -1.
 	receivers []int32
 	// surprise holds, by request index, how far a case surprised the model more
@@ -59,12 +59,11 @@ type cover struct {
 func newCover(pool *Pool) *cover {
 	v := &cover{
 		pool: pool, index: trait.NewIndex(pool.builder.Function(), pool.Description, len(pool.Open)),
-		features: make([][]int32, pool.Size), traitCounts: make([]int, pool.Size), receivers: slices.Repeat([]int32{-1}, pool.Size),
+		features: make([][]int32, pool.Size), receivers: slices.Repeat([]int32{-1}, pool.Size),
 		surprise: make([]float64, pool.Size), boost: make([]float64, pool.Size),
 	}
 	for _, c := range pool.Open {
 		v.features[c.Index] = v.index.Add(&c.Case)
-		v.traitCounts[c.Index] = max(len(v.features[c.Index]), 1)
 		if len(c.Calls) > 0 && c.Calls[0].Receiver != nil {
 			if i := slices.IndexFunc(v.features[c.Index], func(f int32) bool { return v.index.Traits[f].IsReceiver() }); i >= 0 {
 				v.receivers[c.Index] = v.features[c.Index][i]
@@ -81,28 +80,29 @@ func newCover(pool *Pool) *cover {
 			v.features[c.Index] = append(v.features[c.Index], ids[label])
 		}
 	}
-	v.weigh(FittedWeights())
+	v.weigh(fitted())
 	return v
 }
 
-func (v *cover) weigh(w Weights) {
-	open := v.pool.Open
-	v.worth = append(w.worth(v.index, len(open)), slices.Repeat([]float64{labelWorth}, len(v.labels))...)
-	v.decay, v.power = 1/(1+math.Exp(-w.Decay)), w.Length
-	clear(v.prices[:])
+func (v *cover) weigh(w *scales) {
+	v.decay, v.power = w.Decay, w.Length
 	if !v.pool.Budgeted {
 		v.power *= uncappedLength
 	}
-	for place, c := range open {
-		boost := math.Exp(w.Place*float64(place)/float64(len(open)) + w.Surprise*v.surprise[c.Index])
-		boost /= math.Pow(float64(v.traitCounts[c.Index]), w.Breadth)
-		switch c.Shows {
-		case testcase.ShowsError:
-			boost *= math.Exp(w.Error)
-		case testcase.ShowsLittle:
-			boost *= littleWorth
+	clear(v.prices[:])
+
+	profile := profileOf(v.index)
+	families, ofTrait, ofCase := weightsIn(profile, w.families), weightsIn(profile, w.ofTrait), weightsIn(profile, w.ofCase)
+	v.worth = slices.Repeat([]float64{labelWorth}, len(v.index.Traits)+len(v.labels))
+	for n, measures := range v.index.OfTraits() {
+		v.worth[n] = math.Exp(families[v.index.Traits[n].Family()] + floats.Dot(ofTrait, measures[:len(ofTrait)]))
+	}
+	for place, c := range v.pool.Open {
+		measures := v.index.OfCase(place, c.Tokens)
+		v.boost[c.Index] = math.Exp(floats.Dot(ofCase, measures[:len(ofCase)]) + w.Surprise*v.surprise[c.Index])
+		if c.Shows == testcase.ShowsLittle {
+			v.boost[c.Index] *= littleWorth
 		}
-		v.boost[c.Index] = boost
 	}
 }
 
@@ -182,8 +182,13 @@ func (v *cover) takeGreedily(s *Selection) {
 	for len(queue) > 0 && s.left.examples > 0 {
 		top := &queue[0]
 		best := top.Candidate
-		if !s.Fits(best) {
+		if s.Has(best) {
 			heap.Pop(&queue)
+			continue
+		}
+		if !s.Fits(best) { // and so, near the end, are most others
+			queue = slices.DeleteFunc(queue, func(q queued) bool { return !s.Fits(q.Candidate) })
+			heap.Init(&queue)
 			continue
 		}
 		if top.picks < len(s.Chosen) {

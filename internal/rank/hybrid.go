@@ -36,7 +36,7 @@ func (r hybrid) Score(ctx context.Context, pool *Pool) (Scores, error) {
 	if degraded == CutByDeadline && r.deadline.IsZero() {
 		degraded = CutByOutage
 	}
-	cover.weigh(FittedWeights())
+	cover.weigh(fitted())
 	return Scores{Picker: cover, Degraded: degraded}, nil
 }
 

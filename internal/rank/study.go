@@ -1,9 +1,18 @@
 package rank
 
-import "context"
+import (
+	"context"
 
-// Study is one request that has been read and measured, so that many weights can be tried on it quickly.
+	"exemplar/internal/rank/trait"
+)
+
+// Study is one request that has been read and measured, so that weights can be fitted to it and tried on it.
 type Study struct {
+	// Cases are those that could be shown.
+	Cases []*Candidate
+	// Profile is what each of the three parts of Weights.Terms is multiplied by.
+	Profile [3]float64
+
 	cover  *cover
 	hybrid hybrid
 }
@@ -23,22 +32,32 @@ func (e *Engine) Study(ctx context.Context, req Request) (*Study, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Study{newCover(pool), hybrid{&scorer{model: view, builder: suite.builder}}}, nil
+	cover := newCover(pool)
+	return &Study{pool.Open, profileOf(cover.index), cover, hybrid{&scorer{model: view, builder: suite.builder}}}, nil
 }
+
+// Index holds the traits of the study's cases, which were added to it in order.
+func (s *Study) Index() *trait.Index { return s.cover.index }
+
+// Traits returns the numbers of a case's traits, where the request has no labels.
+func (s *Study) Traits(c *Candidate) []int32 { return s.cover.features[c.Index] }
 
 // Consult has the model read the shortlist that the weights give. From
 // then on the study picks as hybrid does.
 func (s *Study) Consult(ctx context.Context, w Weights) error {
-	s.cover.weigh(w)
+	s.cover.weigh(newScales(w))
 	return s.hybrid.consult(ctx, s.cover)
 }
 
-// Pick returns the cases that the weights choose for a number of example tokens, in the order chosen.
-func (s *Study) Pick(w Weights, tokens int) []*Candidate {
-	s.cover.weigh(w)
-	left := s.cover.pool.room
-	left.tokens.block = min(left.tokens.block, tokens)
-	selection := s.cover.pool.withPinned(left)
-	s.cover.fill(selection)
-	return selection.Chosen
+// Pick returns the cases that the weights choose for each of some numbers of example tokens.
+func (s *Study) Pick(w Weights, budgets []int) (chosen [][]*Candidate) {
+	s.cover.weigh(newScales(w))
+	for _, tokens := range budgets {
+		left := s.cover.pool.room
+		left.tokens.block = min(left.tokens.block, tokens)
+		selection := s.cover.pool.withPinned(left)
+		s.cover.fill(selection)
+		chosen = append(chosen, selection.Chosen)
+	}
+	return chosen
 }

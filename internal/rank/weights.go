@@ -2,9 +2,10 @@ package rank
 
 import (
 	_ "embed"
-	"math"
+	"sync"
 
 	"github.com/go-json-experiment/json"
+	"gonum.org/v1/gonum/floats"
 
 	"exemplar/internal/rank/trait"
 )
@@ -12,72 +13,71 @@ import (
 //go:embed weights.json
 var weightsJSON []byte
 
-// Weights are the fitted numbers of coverage and hybrid, which cmd/fitweights
-// writes. Each is the logarithm of a factor, unless its comment says otherwise.
+// Weights are the fitted numbers of coverage and hybrid, which cmd/fitweights writes.
+//
+// The logarithm of a trait's worth is the term of its family plus a weighted sum of
+// its measures. A case's own measures scale the sum of its traits' worth in the same way.
 type Weights struct {
-	// Groups holds the worth of a trait by the name of its group.
-	Groups map[string]float64 `json:"groups"`
-	// These scale the worth of a trait that is about the result, about an item
-	// within a value, or tied to one kind of result.
-	OfResult    float64 `json:"of_result"`
-	Nested      float64 `json:"nested"`
-	WithOutcome float64 `json:"with_outcome"`
-	// NumericResult scales that of a numeric trait of the result once more.
-	NumericResult float64 `json:"numeric_result"`
-	// A trait's worth goes with the share of the pool that lacks it to the power
-	// of Rarity, and with the number of cases that have it to the power of Support.
-	Rarity  float64 `json:"rarity"`
-	Support float64 `json:"support"`
-	// Decay is the log odds of what is left of a trait's worth each time that it is shown.
+	// Terms holds each term's weight by name, in three parts: one for every pool, one
+	// that goes with a pool's share of cases without text, and one that goes with its size.
+	Terms [3]map[string]float64 `json:"terms"`
+	// Decay is what is left of a trait's worth each time that it is shown.
 	Decay float64 `json:"decay"`
-	// A case's worth is divided by its tokens to the power of Length, and by the
-	// number of its traits to the power of Breadth.
-	Length  float64 `json:"length"`
-	Breadth float64 `json:"breadth"`
-	// These scale the worth of the pool's last case against its first, and of a case of an error.
-	Place float64 `json:"place"`
-	Error float64 `json:"error"`
-	// Surprise scales the worth of the case that surprises the model most against the middling one.
+	// A case's worth is divided by its tokens to the power of Length.
+	Length float64 `json:"length"`
+	// Surprise is the logarithm of what the case that surprises the model most gains on the middling one.
 	Surprise float64 `json:"surprise"`
 }
 
-// FittedWeights returns the weights that requests are ranked with.
-func FittedWeights() Weights {
+// Terms names the terms of the weights: the families, then the measures of a trait and those of a case.
+func Terms() (families, ofTrait, ofCase []string) {
+	named := func(kind string, names []string) []string {
+		for i := range names {
+			names[i] = kind + ": " + names[i]
+		}
+		return names
+	}
+	return named("family", trait.Families()), named("trait", trait.TraitMeasures()), named("case", trait.CaseMeasures())
+}
+
+// scales are Weights in the order of Terms.
+type scales struct {
+	Weights
+	families, ofTrait, ofCase [][3]float64
+}
+
+func newScales(w Weights) *scales {
+	listed := func(names []string) [][3]float64 {
+		list := make([][3]float64, len(names))
+		for i, name := range names {
+			list[i] = [3]float64{w.Terms[0][name], w.Terms[1][name], w.Terms[2][name]}
+		}
+		return list
+	}
+	families, ofTrait, ofCase := Terms()
+	return &scales{w, listed(families), listed(ofTrait), listed(ofCase)}
+}
+
+// fitted returns the weights that requests are ranked with.
+var fitted = sync.OnceValue(func() *scales {
 	var w Weights
 	if err := json.Unmarshal(weightsJSON, &w); err != nil {
 		panic("weights.json: " + err.Error())
 	}
-	return w
+	return newScales(w)
+})
+
+// profileOf returns what each of a weight's three parts is multiplied by in a pool.
+func profileOf(index *trait.Index) [3]float64 {
+	numeric, size := index.Profile()
+	return [3]float64{1, numeric, size}
 }
 
-// worth returns what showing each of a pool's traits is worth at first.
-func (w *Weights) worth(index *trait.Index, cases int) []float64 {
-	var groups []float64
-	for _, name := range trait.Groups() {
-		groups = append(groups, math.Exp(w.Groups[name]))
+// weightsIn returns the weights of some terms in a pool.
+func weightsIn(profile [3]float64, terms [][3]float64) []float64 {
+	weights := make([]float64, len(terms))
+	for i := range terms {
+		weights[i] = floats.Dot(terms[i][:], profile[:])
 	}
-	ofResult, nested, withOutcome := math.Exp(w.OfResult), math.Exp(w.Nested), math.Exp(w.WithOutcome)
-	numericResult := math.Exp(w.NumericResult)
-	byCount := make([]float64, cases+1)
-	worth := make([]float64, len(index.Traits))
-	for i, t := range index.Traits {
-		count := index.Counts[i]
-		if byCount[count] == 0 {
-			byCount[count] = math.Pow(1-float64(count)/float64(cases+1), w.Rarity) * math.Pow(float64(count), w.Support)
-		}
-		worth[i] = groups[t.Group()] * byCount[count]
-		if t.OfResult() {
-			worth[i] *= ofResult
-		}
-		if t.OfResult() && t.IsNumeric() {
-			worth[i] *= numericResult
-		}
-		if t.Nested() {
-			worth[i] *= nested
-		}
-		if t.WithOutcome() {
-			worth[i] *= withOutcome
-		}
-	}
-	return worth
+	return weights
 }

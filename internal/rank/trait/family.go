@@ -36,8 +36,6 @@ const (
 	firstSymbol
 	lastSymbol
 	symbolPair
-	symbolTriple
-	shape
 	word
 
 	dropped
@@ -61,105 +59,69 @@ const (
 	familyCount
 )
 
-// group is some families whose facts have one weight. There are too few wrong
-// programs to fit a weight to each family.
-type group uint8
-
-const (
-	types group = iota
-	results
-	options
-	numbers
-	arithmetic
-	arrangement
-	lengths
-	symbols
-	ends
-	pairs
-	shapes
-	words
-	edits
-	relations
-	position
-)
-
-// Groups names each group, in the order of Trait.Group.
-func Groups() []string {
-	return []string{
-		types:       "types",
-		results:     "results",
-		options:     "options",
-		numbers:     "numbers",
-		arithmetic:  "arithmetic",
-		arrangement: "arrangement",
-		lengths:     "lengths",
-		symbols:     "symbols",
-		ends:        "ends",
-		pairs:       "pairs",
-		shapes:      "shapes",
-		words:       "words",
-		edits:       "edits",
-		relations:   "relations",
-		position:    "position",
+// Families names each family, in the order of Trait.Family.
+func Families() []string {
+	names := make([]string, familyCount)
+	for f := range names {
+		names[f] = families[f].name
 	}
+	return names
 }
 
-// families gives each family's group and, unless its facts are not worth reading, their wording.
+// families gives each family's name and, unless its facts are not worth reading, their wording.
 var families = [familyCount]struct {
-	group group
-	say   func(*Index, Trait) string
+	name string
+	say  func(*Index, Trait) string
 }{
-	ofKind: {types, oneOf("", "", "", "is null", "is a boolean", "is an integer", "is a float", "is a character", "is a string",
+	ofKind: {"kind", oneOf("", "", "", "is null", "is a boolean", "is an integer", "is a float", "is a character", "is a string",
 		"is bytes", "is a regular expression", "is a list", "is a tuple", "is a set", "is a mapping")},
-	ofOutcome:     {results, oneOf("", "is true", "is false", "", "", "", "equals an argument", "", "")},
-	raised:        {results, quoting("is the error %s")},
-	resultValue:   {results, nil},
-	optionValue:   {options, quoting("is %s")},
-	argumentValue: {shapes, nil},
-	optionsGiven:  {options, nil},
-	mapKey:        {types, quoting("has the key %s")},
-	callee:        {types, quoting("is made by %s")},
+	ofOutcome:     {"outcome", oneOf("", "is true", "is false", "", "", "", "equals an argument", "", "")},
+	raised:        {"raised", quoting("is the error %s")},
+	resultValue:   {"result value", nil},
+	optionValue:   {"option value", quoting("is %s")},
+	argumentValue: {"argument value", nil},
+	optionsGiven:  {"options given", nil},
+	mapKey:        {"map key", quoting("has the key %s")},
+	callee:        {"callee", quoting("is made by %s")},
 
-	sign:        {numbers, oneOf("is negative", "is zero", "")},
-	smallNumber: {numbers, nil},
-	magnitude:   {numbers, sayMagnitude},
-	parity:      {arithmetic, nil},
-	numberClass: {arithmetic, nil},
-	fraction:    {numbers, oneOf("is a whole float", "", "ends in .5", "")},
-	boundary: {numbers, func(_ *Index, t Trait) string {
+	sign:        {"sign", oneOf("is negative", "is zero", "")},
+	smallNumber: {"small number", nil},
+	magnitude:   {"magnitude", sayMagnitude},
+	parity:      {"parity", nil},
+	numberClass: {"number class", nil},
+	fraction:    {"fraction", oneOf("is a whole float", "", "ends in .5", "")},
+	boundary: {"boundary", func(_ *Index, t Trait) string {
 		return fmt.Sprintf("is at or beside the description's %d", t.detail>>2)
 	}},
 
-	length:         {lengths, oneOf("is empty", "has length 1", "", "", "", "", "", "")},
-	lengthParity:   {arithmetic, nil},
-	characterClass: {symbols, saySymbol("holds %s")},
-	punctuation:    {symbols, saySymbol("holds %s")},
-	script:         {symbols, quoting("holds '%s'")},
-	firstSymbol:    {ends, saySymbol("starts with %s")},
-	lastSymbol:     {ends, saySymbol("ends with %s")},
-	symbolPair:     {pairs, sayPair},
-	symbolTriple:   {shapes, nil},
-	shape:          {shapes, nil},
-	word:           {words, sayWord},
+	length:         {"length", oneOf("is empty", "has length 1", "", "", "", "", "", "")},
+	lengthParity:   {"length parity", nil},
+	characterClass: {"character class", saySymbol("holds %s")},
+	punctuation:    {"punctuation", saySymbol("holds %s")},
+	script:         {"script", quoting("holds '%s'")},
+	firstSymbol:    {"first symbol", saySymbol("starts with %s")},
+	lastSymbol:     {"last symbol", saySymbol("ends with %s")},
+	symbolPair:     {"symbol pair", sayPair},
+	word:           {"word", sayWord},
 
-	dropped:   {edits, saySymbol("loses %s")},
-	added:     {edits, saySymbol("gains %s")},
-	addedWord: {words, quoting("gains the word '%s'")},
-	edit:      {edits, oneOf("differs from the input only in case", "is the start of the input", "is the end of the input", "is a part of the input", "holds the whole input", "")},
+	dropped:   {"dropped", saySymbol("loses %s")},
+	added:     {"added", saySymbol("gains %s")},
+	addedWord: {"added word", quoting("gains the word '%s'")},
+	edit:      {"edit", oneOf("differs from the input only in case", "is the start of the input", "is the end of the input", "is a part of the input", "holds the whole input", "")},
 
-	pattern:      {arrangement, oneOf("", "has a repeat", "", "is one thing repeated", "is a palindrome", "mixes types")},
-	order:        {arrangement, nil},
-	extreme:      {arrangement, nil},
-	endItem:      {arrangement, nil},
-	total:        {arithmetic, nil},
-	comparison:   {relations, sayEqual},
-	divisibility: {arithmetic, nil},
-	membership:   {relations, nil},
+	pattern:      {"pattern", oneOf("", "has a repeat", "", "is one thing repeated", "is a palindrome", "mixes types")},
+	order:        {"order", nil},
+	extreme:      {"extreme", nil},
+	endItem:      {"end item", nil},
+	total:        {"total", nil},
+	comparison:   {"comparison", sayEqual},
+	divisibility: {"divisibility", nil},
+	membership:   {"membership", nil},
 
-	titleWord:     {position, nil},
-	test:          {position, quoting("is from the test %s")},
-	neighbourhood: {position, nil},
-	codeWord:      {types, nil},
+	titleWord:     {"title word", nil},
+	test:          {"test", quoting("is from the test %s")},
+	neighbourhood: {"neighbourhood", nil},
+	codeWord:      {"code word", nil},
 }
 
 func oneOf(answers ...string) func(*Index, Trait) string {

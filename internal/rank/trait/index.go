@@ -24,30 +24,49 @@ const (
 
 // Index numbers the traits of one pool's cases.
 type Index struct {
-	// Traits holds each trait by its number, and Counts how many cases have it.
+	// Traits holds each trait by its number.
 	Traits []Trait
-	Counts []int32
 
 	// slots is a hash table of the traits' numbers, plus one. It is several times as fast as a map.
 	slots []int32
-	// lastCase holds, by trait, the last case that had it, counted from 1.
-	lastCase []int32
 	// parameters are the function's, and then any other keywords that the cases use.
 	parameters []lang.Parameter
 	// boundaries are the whole numbers that the description names.
 	boundaries []float64
 	size       int
 
-	cases   int32
-	outcome outcome
-	found   []int32
+	// cases holds those added so far, of which errors end in one. current is the last, and found its traits.
+	cases   []summary
+	errors  int
+	current *summary
+	// fewestArguments is the least that any call passes.
+	fewestArguments int
+	found           []int32
+	logs            [1 << 10]float64
 	// arena holds the numbers that Add has returned.
 	arena []int32
 }
 
+// summary is what the measures of a case need.
+type summary struct {
+	outcome   outcome
+	hasText   bool
+	arguments int
+	// input is the trait that is its first argument's value, or -1.
+	input int32
+	// traits counts those of its arguments and of its result, and kept those that the case before has too.
+	traits, kept [2]int32
+	digest       uint64
+}
+
 // NewIndex returns an empty Index for some number of a function's cases.
 func NewIndex(function lang.Function, description string, cases int) *Index {
-	x := &Index{slots: make([]int32, 1<<10), size: cases}
+	const perCase, most = 4, 8 << 10 // a guess at the number of traits
+	expected := min(256+perCase*cases, most)
+	x := &Index{
+		Traits: make([]Trait, 0, expected), slots: make([]int32, 2<<bits.Len(uint(expected))),
+		cases: make([]summary, 0, cases), size: cases, fewestArguments: maxArguments,
+	}
 	for _, p := range function.Parameters {
 		if !p.Variadic {
 			x.parameters = append(x.parameters, p)
@@ -71,8 +90,9 @@ func NewIndex(function lang.Function, description string, cases int) *Index {
 // Add returns the numbers of the next case's traits, once each.
 func (x *Index) Add(c *testcase.Case) []int32 {
 	x.found = x.found[:0]
-	x.outcome = outcomeOf(c)
-	x.cases++
+	x.cases = append(x.cases, summary{outcome: outcomeOf(c), input: -1, digest: xxhash.Sum64String(c.Key)})
+	x.current = &x.cases[len(x.cases)-1]
+	x.errors += count(c.Shows == testcase.ShowsError)
 	x.place(c)
 	switch {
 	case c.Raises != "":
@@ -82,8 +102,8 @@ func (x *Index) Add(c *testcase.Case) []int32 {
 		x.noteText(result, resultValue, c.Output)
 		x.describe(result, &c.Result)
 	}
-	if x.outcome != anyOutcome {
-		x.has(result, ofOutcome, int(x.outcome))
+	if x.current.outcome != anyOutcome {
+		x.has(result, ofOutcome, int(x.current.outcome))
 	}
 	if !c.Direct {
 		x.words(result, codeWord, c.Text)
@@ -92,7 +112,7 @@ func (x *Index) Add(c *testcase.Case) []int32 {
 		x.call(&c.Calls[i], c)
 	}
 	if cap(x.arena)-len(x.arena) < len(x.found) {
-		x.arena = make([]int32, 0, min(len(x.found)*max(x.size-int(x.cases)+1, 1), arenaSize))
+		x.arena = make([]int32, 0, min(len(x.found)*max(x.size-len(x.cases)+1, 1), arenaSize))
 	}
 	x.arena = append(x.arena, x.found...)
 	return slices.Clip(x.arena[len(x.arena)-len(x.found):])
@@ -101,7 +121,7 @@ func (x *Index) Add(c *testcase.Case) []int32 {
 // place records where the case stands in its suite: authors keep tests of one behaviour together.
 func (x *Index) place(c *testcase.Case) {
 	for _, parts := range [...]int{3, 8} {
-		x.note(key{family: neighbourhood, detail: int32(parts<<8 + int(x.cases-1)*parts/x.size)}, "")
+		x.note(key{family: neighbourhood, detail: int32(parts<<8 + (len(x.cases)-1)*parts/x.size)}, "")
 	}
 	x.words(result, titleWord, c.Title)
 	if c.Origin.Test != "" {
@@ -117,14 +137,19 @@ func (x *Index) call(call *lang.Value, c *testcase.Case) {
 	arguments := call.Items[:min(len(call.Items), maxArguments)]
 	var subjects [maxArguments]subject
 	given := 0
+	x.current.arguments, x.fewestArguments = len(arguments), min(x.fewestArguments, len(arguments))
 	for i := range arguments {
 		v := &arguments[i]
 		s := x.subjectOf(i, v.Keyword)
 		subjects[i], given = s, given|1<<s
+		known := len(x.found)
 		if x.isOption(s, v) {
 			x.noteText(s, optionValue, v.Source)
 		} else {
 			x.noteText(s, argumentValue, v.Source)
+		}
+		if i == 0 && len(x.found) > known {
+			x.current.input = x.found[known]
 		}
 		x.describe(s, v)
 		if c.Direct && c.Output != "" {
@@ -205,10 +230,10 @@ func (x *Index) noteText(s subject, f family, text string) {
 	x.both(key{subject: s, family: f, detail: int32(xxhash.Sum64String(text))}, text)
 }
 
-// both records a fact, and for an argument also the fact with the case's outcome.
+// both records a fact, and for an argument also the fact with the case's outcome, if that is a special one.
 func (x *Index) both(k key, text string) {
-	if x.note(k, text) && k.subject%within != result && x.outcome != anyOutcome {
-		k.outcome = x.outcome
+	if x.note(k, text) && !k.ofResult() && x.current.outcome != anyOutcome && x.current.outcome != isOther {
+		k.outcome = x.current.outcome
 		x.note(k, text)
 	}
 }
@@ -223,16 +248,20 @@ func (x *Index) note(k key, text string) bool {
 	if n < 0 {
 		n = int32(len(x.Traits))
 		*slot = n + 1
-		x.Traits, x.Counts, x.lastCase = append(x.Traits, Trait{k, text}), append(x.Counts, 0), append(x.lastCase, 0)
+		x.Traits = append(x.Traits, Trait{key: k, text: text})
 		if 2*len(x.Traits) > len(x.slots) {
 			x.grow()
 		}
 	}
-	if x.lastCase[n] == x.cases {
+	t, c, number := &x.Traits[n], x.current, int32(len(x.cases))
+	if t.lastCase == number {
 		return false
 	}
-	x.lastCase[n] = x.cases
-	x.Counts[n]++
+	side, follows := count(k.ofResult()), int32(count(t.lastCase == number-1 && t.count > 0))
+	c.traits[side]++
+	c.kept[side] += follows
+	t.count, t.lastCase, t.followers = t.count+1, number, t.followers+follows
+	t.outcomes, t.digest = t.outcomes|1<<c.outcome, t.digest+c.digest
 	x.found = append(x.found, n)
 	return true
 }
@@ -251,7 +280,7 @@ func (x *Index) slotOf(k key) *int32 {
 
 func (x *Index) grow() {
 	x.slots = make([]int32, 4*len(x.slots))
-	for n, t := range x.Traits {
-		*x.slotOf(t.key) = int32(n + 1)
+	for n := range x.Traits {
+		*x.slotOf(x.Traits[n].key) = int32(n + 1)
 	}
 }

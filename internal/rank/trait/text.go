@@ -76,14 +76,14 @@ func (s symbol) String() string {
 	return fmt.Sprintf("%q", rune(s))
 }
 
-// text records the shape of a string: its symbols alone, in twos and in threes,
-// with each run of one class as one symbol.
+// text records the shape of a string: its symbols alone and in twos, with each
+// run of one class as one symbol.
 func (x *Index) text(s subject, content string) {
 	if content == "" {
 		return
 	}
 	runes := make([]rune, 0, maxRunes)
-	var recent, whole int32 // the last symbols, one a byte, and a digest of them all
+	var recent int32 // the last symbols, one a byte
 	symbols := 0
 	for at, r := range content {
 		if len(runes) == maxRunes {
@@ -98,7 +98,7 @@ func (x *Index) text(s subject, content string) {
 		if symbols > 0 && here == symbol(recent) && here.isClass() {
 			continue
 		}
-		recent, whole, symbols = recent<<8|int32(here), whole*251+int32(here), symbols+1
+		recent, symbols = recent<<8|int32(here), symbols+1
 		if here.isClass() {
 			x.has(s, characterClass, int(here))
 		} else {
@@ -107,14 +107,10 @@ func (x *Index) text(s subject, content string) {
 		if symbols > 1 {
 			x.has(s, symbolPair, int(recent&0xffff))
 		}
-		if symbols > 2 && s < within {
-			x.has(s, symbolTriple, int(recent&0xffffff))
-		}
 	}
 	last, _ := utf8.DecodeLastRuneInString(content)
 	x.has(s, firstSymbol, int(symbolOf(runes[0])))
 	x.has(s, lastSymbol, int(symbolOf(last)))
-	x.has(s, shape, int(whole))
 	x.words(s, word, content)
 	if len(runes) > 1 && len(runes) < maxItems {
 		x.repeats(s, len(runes), func(i, k int) bool { return runes[i] == runes[k] })

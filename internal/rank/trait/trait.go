@@ -13,6 +13,14 @@ type Trait struct {
 	key
 	// text is the word, the value or the name that the fact is about, if any.
 	text string
+
+	// count is how many cases have it, and lastCase the last of them, counted from 1.
+	count, lastCase int32
+	// followers is how many of them come straight after another.
+	followers int32
+	// outcomes has a bit for the outcome of each, and digest is equal for traits of the same cases.
+	outcomes uint16
+	digest   uint64
 }
 
 // key tells one fact from another.
@@ -51,31 +59,16 @@ const (
 	isOther
 )
 
-// Group is an index into Groups. The facts of one group have one weight.
-func (t Trait) Group() int { return int(families[t.family].group) }
+// Family is an index into Families.
+func (t *Trait) Family() int { return int(t.family) }
 
-// OfResult reports whether the fact is about the result, and not about what is passed.
-func (t Trait) OfResult() bool { return t.subject%within == result }
-
-// IsNumeric reports whether the fact is about a size, an order or a number, and not about text.
-func (t Trait) IsNumeric() bool {
-	switch families[t.family].group {
-	case numbers, arithmetic, arrangement, lengths, relations:
-		return true
-	}
-	return false
-}
+// ofResult reports whether the fact is about the result, and not about what is passed.
+func (k key) ofResult() bool { return k.subject%within == result }
 
 // IsReceiver reports whether the fact is which object a method is called on.
-func (t Trait) IsReceiver() bool {
-	return t.subject == receiver && t.family == optionValue && !t.WithOutcome()
+func (t *Trait) IsReceiver() bool {
+	return t.subject == receiver && t.family == optionValue && t.outcome == anyOutcome
 }
-
-// Nested reports whether the fact is about an item within a value.
-func (t Trait) Nested() bool { return t.subject >= within }
-
-// WithOutcome reports whether the fact counts only with one kind of result.
-func (t Trait) WithOutcome() bool { return t.outcome != anyOutcome }
 
 // name says a subject in words.
 func (x *Index) name(s subject) string {
@@ -104,12 +97,12 @@ func (x *Index) Describe(traits []int32, direct bool) []string {
 	for _, n := range traits {
 		t := x.Traits[n]
 		said := &ofArguments
-		if t.OfResult() {
+		if t.ofResult() {
 			said = &ofResult
 		}
 		say := families[t.family].say
-		common := x.Counts[n] > 1 && 2*x.Counts[n] > x.cases && t.family != optionValue
-		if len(*said) == each || t.WithOutcome() || say == nil || common || t.OfResult() && !direct && t.family != test {
+		common := t.count > 1 && 2*int(t.count) > len(x.cases) && t.family != optionValue
+		if len(*said) == each || t.outcome != anyOutcome || say == nil || common || t.ofResult() && !direct && t.family != test {
 			continue
 		}
 		words, subject := say(x, t), x.name(t.subject)

@@ -23,6 +23,7 @@ func (x *Index) describe(s subject, v *lang.Value) {
 	case v.IsText():
 		x.length(s, size(v))
 		x.text(s, v.Text)
+		x.current.hasText = x.current.hasText || s%within != result
 	case v.Kind == lang.Map:
 		x.length(s, size(v))
 		x.entries(s, items)
