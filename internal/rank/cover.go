@@ -146,7 +146,7 @@ func (v *cover) show(c *Candidate, worth []float64) {
 // from the best one that fits: errors alone do not say what a function is for.
 func (v *cover) fill(s *Selection) {
 	start := s.clone()
-	v.takeGreedily(s)
+	v.takeGreedily(s, isAny)
 	if slices.ContainsFunc(s.Chosen, isOrdinary) {
 		return
 	}
@@ -159,22 +159,24 @@ func (v *cover) fill(s *Selection) {
 	if best != nil {
 		*s = *start
 		s.Take(best)
-		v.takeGreedily(s)
+		v.takeGreedily(s, isAny)
 	}
 }
 
 func isOrdinary(c *Candidate) bool { return c.Shows == testcase.ShowsResult }
 
-// takeGreedily takes the case with the highest gain until none fits. A gain falls unless its case gets cheaper, so its
-// last value bounds it, and few are computed again.
-func (v *cover) takeGreedily(s *Selection) {
+func isAny(*Candidate) bool { return true }
+
+// takeGreedily takes the wanted case with the highest gain until none fits. A gain falls
+// unless its case gets cheaper, so its last value bounds it, and few are computed again.
+func (v *cover) takeGreedily(s *Selection, wanted func(*Candidate) bool) {
 	worth := slices.Clone(v.worth)
 	for _, c := range s.Chosen {
 		v.show(c, worth)
 	}
 	queue := make(gainHeap, 0, len(v.pool.Open))
 	for _, c := range v.pool.Open {
-		if s.Fits(c) {
+		if wanted(c) && s.Fits(c) {
 			queue = append(queue, queued{c, v.gain(c, worth, s), len(s.Chosen)})
 		}
 	}
@@ -200,7 +202,7 @@ func (v *cover) takeGreedily(s *Selection) {
 		s.Take(best)
 		v.show(best, worth)
 		for _, c := range cheaper {
-			if s.Fits(c) {
+			if wanted(c) && s.Fits(c) {
 				heap.Push(&queue, queued{c, v.gain(c, worth, s), len(s.Chosen)})
 			}
 		}

@@ -96,7 +96,7 @@ func run(ctx context.Context, req Request, suite *suite, counter Counter, ranker
 	if err := pool.addNotes(ctx, counter, suite.notes(req, pool)); err != nil {
 		return nil, err
 	}
-	if suite.failures != nil {
+	if suite.kinds != nil {
 		ranker = repair{suite}
 	}
 	scores := Scores{Picker: byScore{}}

@@ -28,8 +28,8 @@ type suite struct {
 	builder     *prompt.Builder
 	description string
 	cases       []Candidate
-	// failures orders the failed cases, by request index, where they are to be shown first.
-	failures []retry.Pick
+	// kinds groups the failed cases, by request index, where they are to be shown first.
+	kinds []retry.Kind
 }
 
 // Candidate is a case that may be picked.

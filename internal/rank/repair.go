@@ -27,9 +27,9 @@ func (s *suite) readFailures(req Request) {
 	}
 	alike := map[int]int{}
 	if (req.Ranker == Hybrid || req.Ranker == Coverage) && !req.Ungrouped {
-		s.failures = retry.Order(cases)
-		for _, pick := range s.failures {
-			alike[pick.Index] = pick.Alike
+		s.kinds = retry.Group(cases)
+		for _, kind := range s.kinds {
+			alike[kind.First] = kind.Alike
 		}
 	}
 	for i, c := range cases {
@@ -42,7 +42,7 @@ func (s *suite) readFailures(req Request) {
 // abridgeRemarks makes room for more failures where they do not all fit, and reports whether it has.
 // What a repair gets wrong is nearly always a failure that it was not shown.
 func (s *suite) abridgeRemarks(pool *Pool) bool {
-	if s.failures == nil {
+	if s.kinds == nil {
 		return false
 	}
 	trial := pool.withPinned(room{pool.room.tokens, pool.Size})
@@ -50,11 +50,12 @@ func (s *suite) abridgeRemarks(pool *Pool) bool {
 	if !slices.ContainsFunc(pool.Open, isLeftOut) {
 		return false
 	}
-	for _, pick := range s.failures {
-		c := &s.cases[pick.Index]
-		if c.Remark = ""; pick.First {
-			c.Remark = retry.Brief().Remark(retryCase(c), pick.Alike)
-		}
+	for i := range s.cases {
+		s.cases[i].Remark = ""
+	}
+	for _, kind := range s.kinds {
+		c := &s.cases[kind.First]
+		c.Remark = retry.Brief().Remark(retryCase(c), kind.Alike)
 	}
 	return true
 }
@@ -70,8 +71,8 @@ func retryCase(c *Candidate) retry.Case {
 func (s *suite) notes(req Request, pool *Pool) []string {
 	notes := slices.Clip(req.Notes)
 	isOpen := pool.isOpen()
-	for _, pick := range s.failures {
-		if c := &s.cases[pick.Index]; pick.First && !isOpen[pick.Index] {
+	for _, kind := range s.kinds {
+		if c := &s.cases[kind.First]; !isOpen[kind.First] {
 			name := cmp.Or(c.Origin.Test, c.Title, c.id, fmt.Sprintf("%.40s…", c.Text))
 			notes = append(notes, strings.Join(strings.Fields(name), " ")+": "+c.Remark)
 		}
@@ -145,8 +146,8 @@ func fitNotes(ctx context.Context, counter Counter, builder *prompt.Builder, not
 	}
 }
 
-// repair is the Ranker of a retry: the failures in the order of their kinds, and
-// then the other cases by coverage. It needs no model.
+// repair is the Ranker of a retry. It takes a case of the commonest kind of failure, and
+// then by coverage one of each other kind, the other failures and the rest. It needs no model.
 type repair struct{ *suite }
 
 func (r repair) Score(_ context.Context, pool *Pool) (Scores, error) {
@@ -155,32 +156,41 @@ func (r repair) Score(_ context.Context, pool *Pool) (Scores, error) {
 
 type failuresFirst struct {
 	*suite
-	rest Picker
+	cover *cover
 }
 
 func (p failuresFirst) Pick(pool *Pool, s *Selection) Verdicts {
-	isOpen := pool.isOpen()
-	failures := slices.DeleteFunc(slices.Clone(p.failures), func(pick retry.Pick) bool { return !isOpen[pick.Index] })
-	for _, pick := range failures {
-		s.Take(&p.cases[pick.Index])
+	isOpen, isFirst := pool.isOpen(), make([]bool, pool.Size)
+	for _, kind := range p.kinds {
+		isFirst[kind.First] = true
 	}
-	verdicts := p.rest.Pick(pool, s)
+	if commonest := p.kinds[0].First; isOpen[commonest] {
+		s.Take(&p.cases[commonest])
+	}
+	p.cover.takeGreedily(s, func(c *Candidate) bool { return isFirst[c.Index] })
+	p.cover.takeGreedily(s, func(c *Candidate) bool { return c.Failed })
+	verdicts := p.cover.Pick(pool, s)
 
-	// Failures rank above every other case, in their own order.
+	// Failures rank above every other case, and the chosen ones in their order above the others.
 	top := 0.0
 	for _, c := range pool.Open {
 		top = max(top, *verdicts.Scores[c.Index])
 	}
-	for place, pick := range failures {
-		verdicts.Scores[pick.Index] = new(top + float64(len(failures)-place))
-		if !s.Has(&p.cases[pick.Index]) {
+	for _, c := range pool.Open {
+		if c.Failed {
+			*verdicts.Scores[c.Index] += top
+		}
+	}
+	for place, c := range s.Chosen {
+		if !c.Failed {
 			continue
 		}
 		reason := "another failure of its kind"
-		if pick.First {
+		if isFirst[c.Index] {
 			reason = "a kind of failure"
 		}
-		verdicts.Adds[pick.Index] = append([]string{reason}, verdicts.Adds[pick.Index]...)
+		*verdicts.Scores[c.Index] = 2*top + float64(len(s.Chosen)-place)
+		verdicts.Adds[c.Index] = append([]string{reason}, verdicts.Adds[c.Index]...)
 	}
 	return verdicts
 }

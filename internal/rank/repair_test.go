@@ -58,6 +58,15 @@ f([]) == 0  # raised IndexError
 	assert.NotContains(t, result.Selected[:len(result.Selected)-1], 21, "failures come first")
 }
 
+func TestWithinAKindInputsAreVaried(t *testing.T) {
+	req := request("")
+	for _, input := range []string{"'1 < 2'", "'11 < 2'", "'12 < 2'", "'13 in [2]'", "'14 < 2'"} {
+		req.Examples = append(req.Examples, testcase.Example{Text: "f(" + input + ") == False", Failed: true, Gave: "True"})
+	}
+	req.MaxExamples = new(2)
+	assert.Equal(t, []int{0, 3}, mustRank(t, engineOn(realModel(t)), req).Selected)
+}
+
 func TestOtherRankersKeepTheirOrderInARetry(t *testing.T) {
 	req := retryRequest(rank.Given)
 	req.MaxExamples, req.Template = new(1), prompt.Chat

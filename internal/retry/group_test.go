@@ -39,33 +39,26 @@ func TestKinds(t *testing.T) {
 	}
 }
 
-func TestWithinAKindInputsAreVaried(t *testing.T) {
-	var cases []Case
-	for _, input := range []string{"'10 < 2'", "'11 < 2'", "'12 < 2'", "'13 in [2]'"} {
-		cases = append(cases, Case{Input: "holds(" + input + ")", Expected: "False", Failed: true, Gave: "True"})
-	}
-	picks := Order(cases)
-	assert.Equal(t, []Pick{{Index: 0, First: true, Alike: 3}, {Index: 3}}, picks[:2])
-}
-
-func TestOrderHoldsEveryFailureOnce(t *testing.T) {
+func TestEveryFailureIsOfOneKindWhichItsSmallestStandsFor(t *testing.T) {
 	text := rapid.StringOfN(rapid.RuneFrom([]rune(`a1'é ,\`)), 0, 6, -1)
 	rapid.Check(t, func(t *rapid.T) {
 		var cases []Case
-		var failed, picked []int
-		for i := range rapid.IntRange(0, 20).Draw(t, "cases") {
+		for range rapid.IntRange(0, 20).Draw(t, "cases") {
 			cases = append(cases, Case{text.Draw(t, "input"), text.Draw(t, "expected"), false, rapid.Bool().Draw(t, "failed"), text.Draw(t, "gave")})
-			if cases[i].Failed {
-				failed = append(failed, i)
+		}
+		firsts := map[string]Case{}
+		for _, kind := range Group(cases) {
+			first := cases[kind.First]
+			assert.NotContains(t, firsts, kindOf(first))
+			firsts[kindOf(first)] = first
+			assert.True(t, utf8.ValidString(Brief().Remark(first, kind.Alike)))
+		}
+		for _, c := range cases {
+			if first := firsts[kindOf(c)]; c.Failed {
+				assert.True(t, first.Failed)
+				assert.LessOrEqual(t, sizeOf(first), sizeOf(c))
 			}
 		}
-		picks := Order(cases)
-		for i, pick := range picks {
-			picked = append(picked, pick.Index)
-			assert.Equal(t, pick.First, pick.Kind == i, "the first of each kind come first")
-			assert.True(t, utf8.ValidString(Brief().Remark(cases[pick.Index], pick.Alike)))
-		}
-		assert.ElementsMatch(t, failed, picked)
 	})
 }
 
@@ -77,14 +70,14 @@ func TestLongOutputIsShortenedAroundTheDifference(t *testing.T) {
 	assert.Equal(t, `a\nb`, Full().shorten("a\nb", ""))
 }
 
-// BenchmarkOrder orders 1,000 failures among 2,000 cases.
-func BenchmarkOrder(b *testing.B) {
+// BenchmarkGroup groups 1,000 failures among 2,000 cases.
+func BenchmarkGroup(b *testing.B) {
 	var cases []Case
 	for i := range 2000 {
 		url := fmt.Sprintf("http://host%d.org/page?id=%d", i%37, i)
 		cases = append(cases, Case{"clean('" + url + "')", "'" + url + "'", false, i%2 == 0, "'" + url[:20+i%7] + "'"})
 	}
 	for b.Loop() {
-		Order(cases)
+		Group(cases)
 	}
 }
