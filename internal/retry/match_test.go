@@ -148,3 +148,25 @@ func BenchmarkApply(b *testing.B) {
 		require.Empty(b, attempt.Notes)
 	}
 }
+
+func TestRowWithAnEmptyName(t *testing.T) {
+	rows := rowsOfTest("f('') == True", "f([1]) == True", "f([2]) == True")
+	const message = "assert False == True"
+	got := applied(t, rows, pytestEntry("test_f[]", message, 11), pytestEntry("test_f[x1]", "", 0), pytestEntry("test_f[x2]", message, 11))
+	assert.Equal(t, []string{"f('') == True <- False", "f([2]) == True <- False"}, got)
+}
+
+func TestVitestDiffOfScalars(t *testing.T) {
+	origin := testcase.Origin{Path: "f.test.js", Line: 3, Kind: testcase.Assertion, Test: "works", TestLine: 2, TestEndLine: 4}
+	for _, c := range []struct{ want, head, diff, gave string }{
+		{"-1.5", "+0 to be -1.5 // Object.is equality", "- -1.5\n+ 0", "0"},
+		{"true", "false to deeply equal true", "- true\n+ false", "false"},
+		{"'1'", "'2' to be '1' // Object.is equality", "- 1\n+ 2", `"2"`},
+	} {
+		text := "<testsuite><testcase name='works'><failure>AssertionError: expected " + c.head +
+			"\n\n- Expected\n+ Received\n\n" + c.diff + "\n\n ❯ f.test.js:3:9</failure></testcase></testsuite>"
+		attempt, err := Apply(lang.Find(lang.JavaScript), lang.Unknown("f"), []testcase.Example{{Input: "f(1)", Output: c.want, Origin: origin}}, text)
+		require.NoError(t, err)
+		assert.Equal(t, c.gave, attempt.Examples[0].Gave)
+	}
+}

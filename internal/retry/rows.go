@@ -42,7 +42,8 @@ func (m *matcher) rowsOf(t *test) []int {
 	var inOrder []int
 	ordered := true
 	for i, e := range t.entries {
-		if e.label == "" && (hasLabels || len(t.entries) == 1) {
+		// pytest names the row of an empty string test[].
+		if e.label == "" && !strings.HasSuffix(e.Name, "[]") && (hasLabels || len(t.entries) == 1) {
 			rows[i] = everyRow // a loop, or the parent of Go's subtests
 			continue
 		}

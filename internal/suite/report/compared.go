@@ -46,6 +46,7 @@ var (
 	pytestAssert   = regexp.MustCompile(`(?m)^(?:AssertionError: )?assert (.+)$`)
 	unittestAssert = regexp.MustCompile(`^AssertionError: (?:\w+ differ: )?(.+ != .+?)(?: within .*| : .*)?(?:\n|$)`)
 	diffStart      = regexp.MustCompile(`(?m)^- Expected.*\n\+ Received.*\n\n`)
+	scalarsDiffer  = regexp.MustCompile(`^AssertionError: (?:.*: )?expected \+?(-?\w[\w.+-]*) to (?:be|(?:deeply |strictly )?equal) \+?(-?\w[\w.+-]*)(?: // .*)?\n`)
 	truthWords     = strings.NewReplacer("Truthy", "true", "Falsy", "false", "Null", "null", "Undefined", "undefined")
 )
 
@@ -61,6 +62,10 @@ func compared(message string) (sides []string, expectedFirst bool) {
 		return []string{truthWords.Replace(m[0]), m[1]}, false
 	}
 	if start := diffStart.FindStringIndex(message); start != nil && !strings.Contains(message, "Received:") {
+		// Vitest's diff prints a number as it does a string, and its first line tells them apart.
+		if m := scalarsDiffer.FindStringSubmatch(message); m != nil {
+			return []string{m[2], m[1]}, true
+		}
 		return diffSides(message[start[1]:]), true
 	}
 	sides = firstMatch(expectedFirstForms, message)
