@@ -62,10 +62,22 @@ func Request(in api.RankRequest, arrived time.Time) (rank.Request, error) {
 		}
 		out.Examples[i] = example(e)
 	}
-	if strings.TrimSpace(in.Description) == "" && in.Function == "" && in.Files == nil {
+	if lacksDescription(&in) {
 		return rank.Request{}, invalid("description", "is empty; say what the function does, or name it in function")
 	}
 	return out, nil
+}
+
+// lacksDescription reports whether a request has no description, and neither a function nor files in place of one.
+func lacksDescription(in *api.RankRequest) bool {
+	return strings.TrimSpace(in.Description) == "" && in.Function == "" && in.Files == nil
+}
+
+// MarkFromFiles lets Request accept, with no description, a request whose cases come from files that it does not hold.
+func MarkFromFiles(in *api.RankRequest) {
+	if lacksDescription(in) {
+		in.Files = []api.File{}
+	}
 }
 
 func example(e api.Example) testcase.Example {

@@ -69,8 +69,8 @@ func (r *Reader) read(ctx context.Context, in Input, onDisk []suite.File) (*Requ
 	if err != nil {
 		return nil, err
 	}
-	if onDisk != nil && in.Files == nil {
-		in.Files = []api.File{} // which makes the description optional
+	if onDisk != nil {
+		apijson.MarkFromFiles(&in.RankRequest)
 	}
 	out := &Request{given: in.RankRequest}
 	if out.Request, err = apijson.Request(in.RankRequest, in.Arrived); err != nil {
@@ -82,11 +82,19 @@ func (r *Reader) read(ctx context.Context, in Input, onDisk []suite.File) (*Requ
 			return nil, err
 		}
 	}
-	if err := out.checkFunction(); err != nil {
-		return nil, err
+	namedTwice := in.Function != "" && in.Signature != ""
+	if !namedTwice && in.Report == nil {
+		return out, nil
 	}
-	if in.Report != nil {
-		err = out.applyReport(*in.Report)
+	builder, err := prompt.New(out.Spec)
+	if err != nil {
+		return nil, rank.AsInvalid(err)
+	}
+	if namedTwice {
+		err = out.checkFunction(builder.Function())
+	}
+	if err == nil && in.Report != nil {
+		err = out.applyReport(builder, *in.Report)
 	}
 	return out, err
 }
@@ -128,10 +136,7 @@ func (r *Reader) addCases(ctx context.Context, req *Request, files []suite.File)
 		req.skipped = append(req.skipped, api.Skip{Path: skip.Path, Line: skip.Line, Reason: skip.Reason})
 	}
 	for _, e := range found.Examples {
-		req.CaseBytes += len(e.Text) + len(e.Input) + len(e.Output) + len(e.Args) + len(e.Expected) + len(e.Origin.Path) + len(e.Title)
-		for _, definition := range e.Setup {
-			req.CaseBytes += len(definition)
-		}
+		req.CaseBytes += e.Size() + len(e.Origin.Path)
 	}
 	switch {
 	case len(req.Examples) > r.maxPool:
@@ -159,26 +164,15 @@ func Invalid(err error) error {
 }
 
 // checkFunction refuses a function and a signature that name two things, where no file says that they are one.
-func (r *Request) checkFunction() error {
-	if r.given.Function == "" || r.given.Signature == "" {
-		return nil
-	}
-	builder, err := prompt.New(r.Spec)
-	if err != nil {
-		return rank.AsInvalid(err)
-	}
+func (r *Request) checkFunction(declared lang.Function) error {
 	name := lang.LastName(r.given.Function)
-	if declared := builder.Function().Name; declared != name && r.given.Source == "" {
-		return &rank.InvalidError{Field: "function", Reason: fmt.Sprintf("is %s, but the signature is that of %s", name, declared)}
+	if declared.Name != name && r.given.Source == "" {
+		return &rank.InvalidError{Field: "function", Reason: fmt.Sprintf("is %s, but the signature is that of %s", name, declared.Name)}
 	}
 	return nil
 }
 
-func (r *Request) applyReport(text string) error {
-	builder, err := prompt.New(r.Spec)
-	if err != nil {
-		return rank.AsInvalid(err)
-	}
+func (r *Request) applyReport(builder *prompt.Builder, text string) error {
 	attempt, err := retry.Apply(builder.Language(), builder.Function(), r.Examples, text)
 	if errors.Is(err, report.ErrTooLarge) {
 		return &apijson.TooLargeError{Field: "report", Reason: err.Error()}
@@ -208,9 +202,7 @@ func (r *Request) Stored() (body []byte, poolStart, poolEnd int, err error) {
 	rest := r.given
 	rest.Files, rest.Source, rest.Report, rest.Examples = nil, "", nil, nil
 	rest.Description, rest.Signature, rest.Language, rest.Function = r.Description, r.Signature, r.Language, r.Function
-	if strings.TrimSpace(rest.Description) == "" && rest.Function == "" {
-		rest.Files = []api.File{} // which makes the description optional
-	}
+	apijson.MarkFromFiles(&rest)
 	examples := make([]api.Example, len(r.Examples))
 	for i, e := range r.Examples {
 		examples[i] = apijson.Example(e)

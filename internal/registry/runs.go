@@ -10,7 +10,6 @@ import (
 	"exemplar/internal/problem"
 	"exemplar/internal/prompt"
 	"exemplar/internal/rank"
-	"exemplar/internal/testcase"
 )
 
 // Runs are sampled to fit a training's limits, since nobody can edit them to.
@@ -83,7 +82,7 @@ func (f *function) addCases(run Run) {
 	}
 
 	take := func(places []int, upTo int) {
-		places = slices.DeleteFunc(slices.Clone(places), func(i int) bool { return caseSize(run.Request.Examples[i]) > maxRunCase })
+		places = slices.DeleteFunc(slices.Clone(places), func(i int) bool { return run.Request.Examples[i].Size() > maxRunCase })
 		for _, i := range problem.Sample(places, runPoolSize, f.ID) {
 			if len(f.Pool) < upTo && !slices.Contains(f.keys, key(i)) {
 				f.Pool = append(f.Pool, storeCase(run.Request.Examples[i]).example())
@@ -122,12 +121,4 @@ func (s *RunSet) Problems() []problem.Problem {
 		}
 	}
 	return problems
-}
-
-func caseSize(e testcase.Example) int {
-	size := len(e.Text) + len(e.Input) + len(e.Output) + len(e.Args) + len(e.Expected) + len(e.Raises) + len(e.Message) + len(e.Title)
-	for _, definition := range e.Setup {
-		size += len(definition)
-	}
-	return size
 }

@@ -41,12 +41,8 @@ func (r *Reader) Read(e Example) (Case, error) {
 	if err := r.writeJSON(&e); err != nil {
 		return Case{}, err
 	}
-	size := len(e.Text) + len(e.Input) + len(e.Output) + len(e.Raises) + len(e.Message) + len(e.Title)
-	for _, definition := range e.Setup {
-		size += len(definition)
-	}
-	if size > MaxBytes {
-		e.Args, e.Expected = nil, nil
+	e.Args, e.Expected = nil, nil // they are in Input and Output now
+	if e.Size() > MaxBytes {
 		c = Unread(e)
 		c.Key, c.Oversize = c.Text, true
 		return c, nil

@@ -39,6 +39,15 @@ type Example struct {
 	Gave   string
 }
 
+// Size returns the bytes of the example's source, with its title and its set-up.
+func (e *Example) Size() int {
+	size := len(e.Text) + len(e.Input) + len(e.Output) + len(e.Args) + len(e.Expected) + len(e.Raises) + len(e.Message) + len(e.Title)
+	for _, definition := range e.Setup {
+		size += len(definition)
+	}
+	return size
+}
+
 // Origin says where in a file a case was read. Lines count from 1.
 type Origin struct {
 	Path string
