@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -180,10 +181,19 @@ func pythonRaises(call Code) (claim Claim, rest []Code, ok bool) {
 	return claim, rest, claim.Raises != "AssertionError" && (len(rest) == 0 || rest[0].At(1).Text != "=")
 }
 
+var pythonInfinity = regexp.MustCompile(`(?i)^-?(\w+\.inf|\w+\(.[-+]?inf(inity)?.\))$`)
+
 // pythonAlmostEqual reads assertAlmostEqual(first, second, places=7, msg=None, delta=None).
 func pythonAlmostEqual(arguments []Code, function string) (Claim, bool) {
 	if len(arguments) < 2 {
 		return Claim{}, false
+	}
+	// Equal values pass before any are subtracted, which these cannot be.
+	for _, operand := range arguments[:2] {
+		v := operand.Value()
+		if v.Kind > Call && !v.IsNumber() || pythonInfinity.MatchString(operand.String()) {
+			return form("$1 == $2").claim(arguments[:2], function)
+		}
 	}
 	positions := []string{"places", "msg", "delta"}
 	f, tolerance := form("round($1 - $2, $3) == 0"), arguments[0].lang.Lex("7")
@@ -193,7 +203,8 @@ func pythonAlmostEqual(arguments []Code, function string) (Claim, bool) {
 			name, argument = argument.At(0).Text, argument.From(2)
 		}
 		if name == "delta" && argument.String() != "None" {
-			return form("abs($1 - $2) <= $3").claim([]Code{arguments[0], arguments[1], argument}, function)
+			claim, ok := form("abs($1 - $2) <= $3").claim([]Code{arguments[0], arguments[1], argument}, function)
+			return claim, ok && !strings.HasPrefix(strings.TrimLeft(argument.String(), "("), "-")
 		}
 		if name == "places" && argument.String() != "None" {
 			tolerance = argument

@@ -3,6 +3,7 @@ package suite
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"exemplar/internal/lang"
 	"exemplar/internal/suite/ir"
+	"exemplar/internal/suite/project"
 	"exemplar/internal/suite/table"
 	"exemplar/internal/suite/walk"
 )
@@ -136,7 +138,7 @@ func (re *reading) readTables() error {
 // is an error if nothing else gave a case.
 func (re *reading) reportUnreadable() error {
 	for _, e := range re.files.entries {
-		if e.err == nil {
+		if e.err == nil || !re.mayMatter(e) {
 			continue
 		}
 		if e.Named && len(re.result.Examples) == 0 {
@@ -147,6 +149,17 @@ func (re *reading) reportUnreadable() error {
 		re.warn("%s was passed over: it %s.", e.Path, reason)
 	}
 	return nil
+}
+
+// mayMatter reports whether a file that could not be read may hold tests of the function.
+func (re *reading) mayMatter(e *entry) bool {
+	switch {
+	case e.Named || re.target.Name == "" || e.role > ir.Source:
+		return true
+	case e.Text == "":
+		return !errors.Is(e.err, project.ErrBinary)
+	}
+	return walk.HasWord(e.Text, re.target.Name)
 }
 
 // failure returns why the file could not be read, as a sentence after its path.

@@ -2,6 +2,7 @@ package suite
 
 import (
 	"regexp"
+	"slices"
 
 	"exemplar/internal/lang"
 	"exemplar/internal/testcase"
@@ -22,10 +23,25 @@ func (re *reading) reduce(assertion string) (testcase.Example, bool) {
 	}
 	// What a doctest shows under a function that returns nothing was printed.
 	printed := re.function.Result == re.language.Null && claim.Output != "" && claim.Output != re.language.Null && re.isCall(claim.Input)
-	if !certain || printed {
+	if !certain || printed || re.comparesCopies(claim.Condition) {
 		return testcase.Example{}, false
 	}
 	return testcase.Example{Text: claim.Condition, Input: claim.Input, Output: claim.Output, Raises: claim.Raises, Message: claim.Message}, true
+}
+
+// comparesCopies reports whether a condition asks if something is the very object
+// that a literal makes, where the test had one object under a name.
+func (re *reading) comparesCopies(condition string) bool {
+	left, right, found := re.language.Lex(condition).Cut("is")
+	if !found || re.language.Name != lang.Python {
+		return false
+	}
+	if right.At(0).Text == "not" {
+		right = right.From(1)
+	}
+	return slices.ContainsFunc([]lang.Value{left.Value(), right.Value()}, func(v lang.Value) bool {
+		return v.Kind > lang.Call && v.Kind != lang.Null && v.Kind != lang.Bool
+	})
 }
 
 // asEquation gives a result to a test of a call's truth, where the function returns

@@ -7,7 +7,6 @@
 package suite
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -76,7 +75,10 @@ type FunctionError struct {
 const maxCandidates = 20
 
 func (e *FunctionError) Error() string {
-	choices := cmp.Or(strings.Join(e.Candidates[:min(len(e.Candidates), maxCandidates)], ", "), "none")
+	if len(e.Candidates) == 0 {
+		return fmt.Sprintf("no function is named %s, and no test calls one", e.Function)
+	}
+	choices := strings.Join(e.Candidates[:min(len(e.Candidates), maxCandidates)], ", ")
 	if more := len(e.Candidates) - maxCandidates; more > 0 {
 		choices += fmt.Sprintf(" and %d more", more)
 	}

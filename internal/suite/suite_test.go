@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"exemplar/internal/suite"
+	"exemplar/internal/suite/project"
 	"exemplar/internal/suite/suitetest"
 )
 
@@ -209,4 +210,15 @@ func TestFunctions(t *testing.T) {
 		{Name: "later", Path: "pasted", Line: 2, Language: "python", Tested: true},
 		{Name: "unused", Path: "m.py", Line: 1, Language: "python", Signature: "def unused():", Defined: true},
 	}, functions)
+}
+
+func TestUnreadableFileIsNamedOnlyIfItMayMatter(t *testing.T) {
+	files := suitetest.Files("-- m.py --\ndef f(n): ...\n-- test_m.py --\nfrom m import f\ndef test(): assert f(1) == 2\n")
+	for path, data := range map[string]string{"other.py": "# \xe9\n>>> g()", "user.py": "# \xe9\n>>> f(1)", "tests/data.txt": "\x00"} {
+		files = append(files, suite.File{Path: path, Read: func() (string, error) { return project.Text([]byte(data)) }})
+	}
+	result, err := suite.NewReader(0).Read(t.Context(), "", files, suite.Query{Source: "m.py", Function: "f"})
+	require.NoError(t, err)
+	require.Len(t, result.Skipped, 1)
+	assert.Equal(t, "user.py", result.Skipped[0].Path)
 }

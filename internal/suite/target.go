@@ -60,6 +60,14 @@ func (s *fileSet) definitions(path string) []definition {
 	return nil
 }
 
+// DefinesElsewhere reports whether a source other than the target's has a function of a name.
+func (s *fileSet) DefinesElsewhere(name string) bool {
+	return slices.ContainsFunc(s.entries, func(e *entry) bool {
+		return e.role == ir.Source && e.path != s.source && walk.HasWord(e.text(), name) &&
+			slices.ContainsFunc(s.definitions(e.path), func(d definition) bool { return d.fullName() == name })
+	})
+}
+
 var (
 	// enclosingType finds the type that a signature opens, or that Go's receiver has.
 	enclosingType = regexp.MustCompile(`\b(?:class|interface|enum|record|trait|impl(?:<[^>]*>)?(?: .* for)?) +([\pL_$][\w$]*)|^\s*func \(\w* ?\*?(\w+)`)
@@ -167,6 +175,12 @@ func (re *reading) choose(all []definition) error {
 	matches := re.matching(all)
 	if len(matches) == 0 {
 		return nil
+	}
+	// A trait or an interface only declares what one type then defines.
+	hasBody := func(d definition) bool { return !strings.HasSuffix(re.files.Lower(d.path).Source(d.node), ";") }
+	if at := slices.IndexFunc(matches, hasBody); at >= 0 && matches[at].owner != "" {
+		owner := matches[at].owner
+		matches = slices.DeleteFunc(matches, func(d definition) bool { return !hasBody(d) && d.owner != owner })
 	}
 	first := matches[0]
 	var names []string

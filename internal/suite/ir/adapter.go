@@ -75,6 +75,8 @@ type Dialect struct {
 	// Fixtures is the module whose Fixtures and SetUps every test file sees. Locate
 	// returns its files nearest first.
 	Fixtures string
+	// RoundsDoctests, if set, reports whether a project has its doctests' fractions compared inexactly.
+	RoundsDoctests func(Project) bool
 	// Manifest names the file, if any, with which Locate finds every module of a project.
 	Manifest string
 	// Standard reports whether a module, or a name that needs no import, belongs to

@@ -23,7 +23,8 @@ var (
 )
 
 // Text decodes a file: UTF-8, or UTF-16 with a byte-order mark. The result is
-// valid UTF-8 with no mark, and its lines end in "\n".
+// valid UTF-8 with no mark, and its lines end in "\n". Text in another encoding comes
+// with its error, and is good only for telling which names the file has.
 func Text(data []byte) (string, error) {
 	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil || bytes.IndexByte(data, 0) >= 0 {
@@ -32,7 +33,7 @@ func Text(data []byte) (string, error) {
 	text := strings.ReplaceAll(string(data), "\r\n", "\n")
 	text = strings.ReplaceAll(text, "\r", "\n")
 	if !utf8.ValidString(text) {
-		return "", fmt.Errorf("is not UTF-8 at line %d; save it as UTF-8", firstInvalidLine(text))
+		return strings.ToValidUTF8(text, "?"), fmt.Errorf("is not UTF-8 at line %d; save it as UTF-8", firstInvalidLine(text))
 	}
 	return text, nil
 }

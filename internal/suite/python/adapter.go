@@ -25,8 +25,8 @@ func (Adapter) Dialect() *ir.Dialect {
 		Language:    lang.Python,
 		InlineMarks: []string{">>>", "def test"},
 		Separator:   ".", Wildcard: "import *", Fixtures: conftest, Standard: isStandard,
-		FunctionScoped: true,
-		Implicit:       specialMethods(), GetMember: "getattr", Exports: "__all__",
+		FunctionScoped: true, RoundsDoctests: roundsDoctests,
+		Implicit: specialMethods(), GetMember: "getattr", Exports: "__all__",
 		Pure: strings.Fields(`len isinstance issubclass type str repr bool int float abs round hash id print format approx
 			hasattr getattr items keys values get copy deepcopy count index startswith endswith lower upper strip split encode decode`),
 		Harmless: strings.Fields(`print pprint pprint.pprint logging.info logging.debug pytest.importorskip

@@ -50,6 +50,15 @@ func dedentDoc(text string) string {
 	return strings.Join(lines, "\n")
 }
 
+var roundingOption = regexp.MustCompile(`(?s)doctest_optionflags\s*=[^=]*\b(NUMBER|FLOAT_CMP)\b`)
+
+// roundsDoctests reports whether pytest is set to take 3.14 for 3.14159 in every doctest.
+func roundsDoctests(project ir.Project) bool {
+	return slices.ContainsFunc([]string{"pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg"}, func(name string) bool {
+		return slices.ContainsFunc(project.Named(name), func(path string) bool { return roundingOption.MatchString(project.Text(path)) })
+	})
+}
+
 var printAlias = regexp.MustCompile(`pprint as (\w+)`)
 
 // readDoctests returns the interactive examples of a text that starts at a line of its

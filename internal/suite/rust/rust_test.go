@@ -128,3 +128,12 @@ func FuzzRead(f *testing.F) {
 		_, _ = suite.NewReader(0).Read(t.Context(), "", suitetest.Files(inModule(items)), suite.Query{Source: "src/lib.rs", Function: "f"})
 	})
 }
+
+func TestTraitWithOneImplementation(t *testing.T) {
+	suitetest.Check(t, "shout", `-- src/lib.rs --
+pub trait Shout { fn shout(&self) -> String; }
+impl Shout for str { fn shout(&self) -> String { todo!() } }
+#[test]
+fn loud() { assert_eq!("a".shout(), "A"); }
+`, `"a".shout() == "A"`)
+}

@@ -25,7 +25,7 @@ func (Adapter) Dialect() *ir.Dialect {
 	return &ir.Dialect{
 		Language:    lang.TypeScript,
 		InlineMarks: []string{inlineTests},
-		Wildcard:    "export *", Standard: isStandard,
+		Wildcard:    "export *", Exports: exportList, Standard: isStandard,
 		Implicit: map[string][]string{"String": {"toString"}, "stringify": {"toJSON"}, "Number": {"valueOf"}},
 		Pure: strings.Fields(`String Number Boolean stringify isArray keys values entries from freeze structuredClone log
 			slice concat join includes indexOf toString toISOString getTime map filter`),
@@ -120,6 +120,8 @@ type lowerer struct {
 	// imported holds the imports so far, and exports the spellings of CommonJS's exports object.
 	imported map[string]*ir.Def
 	exports  map[string]bool
+	// offered holds a String for each name that the module's export statements give.
+	offered []*ir.Node
 	// reassigned holds the variables that are given another value, or whose object a function changes.
 	reassigned map[string]bool
 	place

@@ -12,6 +12,9 @@ import (
 // defaultExport is the name that the walker knows a module's own value by.
 const defaultExport = "default"
 
+// exportList names the list of what a module exports. No identifier can be spelled so.
+const exportList = "export list"
+
 // module lowers a file.
 func (l *lowerer) module(root *syntax.Node) []*ir.Node {
 	body := l.block(root)
@@ -32,7 +35,31 @@ func (l *lowerer) module(root *syntax.Node) []*ir.Node {
 	if !l.isSource && slices.ContainsFunc(body, holdsTests) {
 		body = l.arrange(body, map[string]bool{})
 	}
+	if l.isSource && len(l.offered) > 0 {
+		body = append(body, hidden(exportList, &ir.Node{Kind: ir.List, Kids: l.offered}))
+	}
 	return body
+}
+
+// noteExports adds the names of an export statement to the module's list.
+func (l *lowerer) noteExports(n *syntax.Node, lowered []*ir.Node) {
+	add := func(name string) {
+		l.offered = append(l.offered, &ir.Node{Kind: ir.String, Flags: ir.Plain, Name: name})
+	}
+	for _, item := range n.First("export_clause").All() {
+		add(unquote(item.Child(-1)))
+	}
+	for _, node := range lowered {
+		switch {
+		case node == nil:
+		case node.Is(ir.Assign) && node.Kid(0).Is(ir.Name):
+			add(node.Kid(0).Name)
+		case node.Name != "" && node.Name != "*":
+			add(node.Name)
+		default:
+			l.offered = append(l.offered, &ir.Node{Kind: ir.Other}) // it may be any name
+		}
+	}
 }
 
 // inheritance reads inherits(A, B) and A.prototype = Object.create(B.prototype).
@@ -133,7 +160,8 @@ func passOn(n *syntax.Node, name, module, member string) *ir.Node {
 	return node
 }
 
-func (l *lowerer) export(n *syntax.Node) []*ir.Node {
+func (l *lowerer) export(n *syntax.Node) (lowered []*ir.Node) {
+	defer func() { l.noteExports(n, lowered) }()
 	source, clause := n.Field("source"), n.First("export_clause")
 	if declaration := n.Field("declaration"); declaration != nil {
 		body := l.soundStatement(declaration, n)

@@ -156,3 +156,19 @@ func TestComponent(t *testing.T) {
 	suitetest.Check(t, "Badge", "-- Badge.tsx --\nexport default function Badge({ n }) { return <b>{n}</b> }\n"+
 		"-- Badge.test.tsx --\nimport Badge from './Badge'\nit('x', () => { expect(render(<Badge n={1} />)).toBe('1') })", "whole: it(…")
 }
+
+func TestWildcardTakesOnlyExports(t *testing.T) {
+	for _, other := range []string{"import { f } from './index'\nexport const g = () => f(1)", "function f(n) {}\nfunction g() {}\nexport { g }"} {
+		suitetest.Check(t, "f", `-- f.ts --
+export function f(n: number) { return n }
+-- g.ts --
+`+other+`
+-- index.ts --
+export * from './f'
+export * from './g'
+-- f.test.ts --
+import { f } from './index'
+test('one', () => { expect(f(1)).toBe(2) })
+`, "f(1) == 2")
+	}
+}

@@ -1,18 +1,12 @@
 package walk
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"exemplar/internal/suite/ir"
 )
-
-// changesState matches the names of functions that are called for what they do.
-// After a call of one, a later call of the target may depend on it.
-var changesState = regexp.MustCompile(`^_?(?i:set|add|put|push|pop|append|insert|remove|delete|clear|reset|(un|de)?register|install|` +
-	`enable|disable|configure|init|activate|seed|patch|mock|stub|spy|write|save|store|update)([A-Z_]|$)`)
 
 // hit records a call of the target.
 func (r *run) hit(t *term) {
@@ -86,10 +80,6 @@ func (r *run) argument(n *ir.Node, s *scope, receiver *term) *term {
 	r.lambda(t, r.element(receiver.value))
 	r.finish(t)
 	return t
-}
-
-func (r *run) isHelper(v value) bool {
-	return v.sort == function && v.def.node.Is(ir.Func) && v.def.isTestCode() && !r.isTargetValue(v) && r.mode != inference
 }
 
 func (r *run) callFunction(t *term, f value) {
@@ -191,141 +181,4 @@ func (r *run) noteNamesake(t *term, called value) {
 	default:
 		r.namesake = "calls another " + r.target.Name + ", in " + called.def.scope.file.path
 	}
-}
-
-// pass notes what a call may do with its receiver and its arguments.
-func (r *run) pass(t, receiver *term) {
-	if r.mode == inference {
-		return
-	}
-	name := t.node.LastName()
-	for i, arg := range t.kids[1:] {
-		// A function that is handed on is there to be called: raises(E, f, 1), map(f, xs).
-		constructs := i > 0 && r.target.Constructor && arg.value.sort == class && r.isOfOwner(arg.value) && strings.Contains(strings.ToLower(name), "raises")
-		if r.isTargetValue(arg.value) && !arg.hit || constructs {
-			r.hit(arg)
-		}
-	}
-	called := t.kids[0].value
-	ownFunction := called.sort == function && called.self == nil
-	if !ownFunction && (isAssertion(t.node) || slices.Contains(r.dialect.Pure, name)) {
-		return
-	}
-	if called.sort == function && called.def.node.Has(ir.ReadsOnly) && !changesState.MatchString(name) {
-		return
-	}
-	for _, arg := range t.kids[1:] {
-		r.use(arg, t)
-	}
-	if receiver != nil {
-		r.use(receiver, t)
-	}
-	r.noteEffects(t, receiver)
-	if t.hit || !changesState.MatchString(name) || ownFunction && len(called.def.node.Body) > 0 {
-		return
-	}
-	if receiver == nil {
-		r.pendingDoubt = r.pendingDoubt || t.kids[0].value.sort != foreign
-	} else if receiver.ref == nil && receiver.node.Path() != "" && !isNew(receiver.node) {
-		r.pendingDoubt = true
-	}
-}
-
-// isAssertion reports whether a call is part of an assertion library's chain.
-func isAssertion(call *ir.Node) bool {
-	for n := call; n.Is(ir.Call) || n.Is(ir.Member) || n.Is(ir.Name); n = n.Kid(0) {
-		for _, prefix := range []string{"assert", "expect", "require", "should", "raises"} {
-			if len(n.Name) >= len(prefix) && strings.EqualFold(n.Name[:len(prefix)], prefix) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// use records that a call was given an object, and all that the object holds.
-func (r *run) use(object, by *term) {
-	mark := func(part *term) {
-		users := r.users[part]
-		if isMutable(part) && len(users) < maxNesting && !slices.Contains(users, by) {
-			put(&r.users, part, append(users, by))
-		}
-	}
-	// Only what has a name can be met again.
-	var named func(*term)
-	named = func(part *term) {
-		switch {
-		case part.ref != nil && part.binding == nil && part.node.Is(ir.Wrap):
-			named(part.ref)
-		case part.ref != nil:
-			visit(part.ref, mark)
-		case part.value.literal != nil && part.value.literal != part:
-			mark(part.value.literal)
-		case !part.node.Is(ir.Call):
-			for _, kid := range part.kids {
-				named(kid)
-			}
-		}
-	}
-	named(object)
-}
-
-// callHelper follows a function of the tests as if its body stood in its place.
-func (r *run) callHelper(t *term, f value, dropped bool) {
-	if f.def.busy || r.frame.depth >= maxNesting {
-		t.vague, r.doubt = true, true
-		return
-	}
-	hits, checks := r.hits, r.checks
-	before := len(r.unshown)
-	result := r.invoke(f, r.argumentsOf(t.kids[1:]))
-	t.value = r.typed(result, f.def.node.Type, f.def.scope).value
-	t.hit = result.hit || r.hits > hits
-	switch {
-	case dropped && (r.checks > checks || !result.hit):
-		t.followed = true
-		if result.node != nil && r.checks == checks {
-			r.effect(result)
-		}
-	case t.hit && result.node != nil && !result.vague:
-		t.ref = result
-	case t.hit:
-		t.vague = true
-	default:
-		// It is shown by name, with its definition as set-up.
-		t.vague = f.self != nil && f.self.live && !r.dialect.ImplicitSelf
-		if len(r.unshown) > before {
-			visit(result, func(part *term) { delete(r.unshown, part) })
-		}
-		r.pass(t, nil)
-	}
-}
-
-// invoke follows a function's body, and returns its result.
-func (r *run) invoke(f value, args *arguments) *term {
-	node := f.def.node
-	s := r.functionScope(f)
-	outer := r.frame
-	r.frame = &frame{depth: outer.depth + 1, uncertain: r.uncertain, leftEarly: outer.leftEarly}
-	f.def.busy = true
-	defer func() { r.frame, f.def.busy = outer, false }()
-	r.doubt = r.doubt || node.Has(ir.Altered)
-
-	r.bindParameters(node.Def.Params, args, s)
-	if len(node.Kids) > 0 {
-		return r.evaluate(node.Kids[0], s)
-	}
-	r.block(node.Body, s)
-	result := r.frame.result
-	if result == nil {
-		return &term{}
-	}
-	if r.frame.mixed {
-		return &term{hit: result.hit}
-	}
-	if r.frame.returns > 1 || r.frame.leftEarly {
-		result = &term{value: result.value, hit: result.hit}
-		result.value.literal = nil
-	}
-	return result
 }

@@ -182,6 +182,17 @@ func (r *run) lambda(t *term, first value) {
 	t.hit = r.hits > hits
 	// Statements are written as they stand, so they can use no variable of the test.
 	t.vague = len(n.Body) > 0 && (t.hit || r.usesLocals(n, t.scope))
+	// One that takes arguments may be called many times.
+	t.vague = t.vague || len(n.Def.Params) > 0 && slices.ContainsFunc(t.kids, r.wouldRemake)
+}
+
+// wouldRemake reports whether a term that runs many times would, with its names written
+// out, repeat a call that was made once, or make anew an object that its runs share.
+func (r *run) wouldRemake(repeated *term) (remakes bool) {
+	visit(repeated, func(part *term) {
+		remakes = remakes || part.ref != nil && (holdsCall(part.ref) || len(r.users[part.ref]) > 0)
+	})
+	return remakes
 }
 
 func (r *run) usesLocals(n *ir.Node, s *scope) bool {
@@ -215,8 +226,7 @@ func (r *run) comprehension(t *term) {
 		evaluated := sources[kid]
 		if evaluated == nil {
 			evaluated = r.evaluate(kid, inner)
-			// A call that was made once would be made for each element.
-			visit(evaluated, func(part *term) { t.vague = t.vague || part.ref != nil && holdsCall(part.ref) })
+			t.vague = t.vague || r.wouldRemake(evaluated)
 		}
 		t.kids = append(t.kids, evaluated)
 	}

@@ -2,6 +2,7 @@ package walk
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"exemplar/internal/suite/ir"
@@ -89,4 +90,86 @@ var sharedObject = regexp.MustCompile(`(?i)^get|instance|default|current|global|
 // isNew reports whether an expression makes an object, as the start of a builder's chain does.
 func isNew(n *ir.Node) bool {
 	return n.Has(ir.Constructs) || n.Is(ir.Call) && !sharedObject.MatchString(n.LastName())
+}
+
+// changesState matches the names of functions that are called for what they do.
+// After a call of one, a later call of the target may depend on it.
+var changesState = regexp.MustCompile(`^_?(?i:set|add|put|push|pop|append|insert|remove|delete|clear|reset|(un|de)?register|install|` +
+	`enable|disable|configure|init|activate|seed|patch|mock|stub|spy|write|save|store|update)([A-Z_]|$)`)
+
+// pass notes what a call may do with its receiver and its arguments.
+func (r *run) pass(t, receiver *term) {
+	if r.mode == inference {
+		return
+	}
+	name := t.node.LastName()
+	for i, arg := range t.kids[1:] {
+		// A function that is handed on is there to be called: raises(E, f, 1), map(f, xs).
+		constructs := i > 0 && r.target.Constructor && arg.value.sort == class && r.isOfOwner(arg.value) && strings.Contains(strings.ToLower(name), "raises")
+		if r.isTargetValue(arg.value) && !arg.hit || constructs {
+			r.hit(arg)
+		}
+	}
+	called := t.kids[0].value
+	ownFunction := called.sort == function && called.self == nil
+	if !ownFunction && (isAssertion(t.node) || slices.Contains(r.dialect.Pure, name)) {
+		return
+	}
+	if called.sort == function && called.def.node.Has(ir.ReadsOnly) && !changesState.MatchString(name) {
+		return
+	}
+	for _, arg := range t.kids[1:] {
+		r.use(arg, t)
+	}
+	if receiver != nil {
+		r.use(receiver, t)
+	}
+	r.noteEffects(t, receiver)
+	if t.hit || !changesState.MatchString(name) || ownFunction && len(called.def.node.Body) > 0 {
+		return
+	}
+	if receiver == nil {
+		r.pendingDoubt = r.pendingDoubt || t.kids[0].value.sort != foreign
+	} else if receiver.ref == nil && receiver.node.Path() != "" && !isNew(receiver.node) {
+		r.pendingDoubt = true
+	}
+}
+
+// isAssertion reports whether a call is part of an assertion library's chain.
+func isAssertion(call *ir.Node) bool {
+	for n := call; n.Is(ir.Call) || n.Is(ir.Member) || n.Is(ir.Name); n = n.Kid(0) {
+		for _, prefix := range []string{"assert", "expect", "require", "should", "raises"} {
+			if len(n.Name) >= len(prefix) && strings.EqualFold(n.Name[:len(prefix)], prefix) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// use records that a call was given an object, and all that the object holds.
+func (r *run) use(object, by *term) {
+	mark := func(part *term) {
+		users := r.users[part]
+		if isMutable(part) && len(users) < maxNesting && !slices.Contains(users, by) {
+			put(&r.users, part, append(users, by))
+		}
+	}
+	// Only what has a name can be met again.
+	var named func(*term)
+	named = func(part *term) {
+		switch {
+		case part.ref != nil && part.binding == nil && part.node.Is(ir.Wrap):
+			named(part.ref)
+		case part.ref != nil:
+			visit(part.ref, mark)
+		case part.value.literal != nil && part.value.literal != part:
+			mark(part.value.literal)
+		case !part.node.Is(ir.Call):
+			for _, kid := range part.kids {
+				named(kid)
+			}
+		}
+	}
+	named(object)
 }

@@ -79,7 +79,11 @@ func (w *Walker) wholeHelper(n *ir.Node, s *scope) *binding {
 
 // moduleMember returns a module's member, and its binding if the project has one.
 func (w *Walker) moduleMember(m value, name string, how use) (value, *binding) {
-	if b := w.exported(m, name, false).choose(how); b != nil {
+	if m.def == nil && m.from == nil {
+		return value{}, nil // all that is known is that it is some module
+	}
+	// A package that imports a module of its own finds that very import under the name.
+	if b := w.exported(m, name, false).choose(how); b != nil && (!b.busy || !b.node.Is(ir.Import)) {
 		return w.valueOf(b), b
 	}
 	if m.def != nil && name == "super" && w.dialect.NestsModules {
@@ -122,6 +126,9 @@ func (w *Walker) asValue(v value) value {
 func (w *Walker) exported(m value, name string, wildcard bool) *binding {
 	if m.def != nil {
 		return w.ownName(w.innerScope(m.def), name)
+	}
+	if m.from == nil {
+		return nil
 	}
 	paths := w.locate(m.from.file.path, m.name, name)
 	for _, path := range paths {

@@ -1,6 +1,7 @@
 package walk
 
 import (
+	"regexp"
 	"slices"
 
 	"exemplar/internal/suite/ir"
@@ -81,11 +82,18 @@ func (r *run) check(t *term, statement *ir.Node) {
 	if w.certain {
 		example, w.certain = r.reduce(w.text.String())
 	}
-	if !w.certain {
+	if !w.certain || r.mayBeRounded(t, example.Output) {
 		o.unreduced = true
 		return
 	}
 	r.keep(example, w, statement)
+}
+
+var fraction = regexp.MustCompile(`\d\.|\.\d|\de[-+]?\d`)
+
+// mayBeRounded reports whether an assertion is a doctest's, with a result that may not be exact.
+func (r *run) mayBeRounded(assertion *term, result string) bool {
+	return assertion.scope != nil && assertion.scope.file.doctest != nil && fraction.MatchString(result) && r.roundsDoctests()
 }
 
 // isCertain reports whether the statement at hand runs once, after nothing that is in doubt.

@@ -27,6 +27,10 @@ type row struct {
 // would be too many in combination with the outer ones.
 func (r *run) table(loop *ir.Node, source *term, outer []row) []row {
 	elements, tables, known := r.elements(source)
+	if !known && r.dialect.FunctionScoped {
+		// A dictionary stays in the test's text, which may read its values.
+		elements, known = r.keysOrCharacters(source)
+	}
 	combined := combinations(outer, len(elements))
 	limit := maxProduct
 	if len(tables) == 0 {

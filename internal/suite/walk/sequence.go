@@ -45,6 +45,22 @@ func (r *run) elements(t *term) (elements []*term, tables []*ir.Node, known bool
 	return elements, tables, !r.exhausted()
 }
 
+// keysOrCharacters is elements for a dictionary or a short string, as Python loops over them.
+func (r *run) keysOrCharacters(t *term) (elements []*term, known bool) {
+	literal := r.intact(t)
+	switch {
+	case literal == nil:
+	case literal.node.Is(ir.Record):
+		elements, known = entries(literal, ir.Keys)
+	case literal.node.Has(ir.Plain) && len(literal.node.Name) <= maxRange:
+		for _, character := range literal.node.Name {
+			elements = append(elements, madeString(string(character)))
+		}
+		known = true
+	}
+	return elements, known
+}
+
 func (r *run) sequence(t *term) (rows []*term, tables []*ir.Node, known bool) {
 	name := t.node.Name
 	if len(t.kids) == 0 {

@@ -204,7 +204,7 @@ func (n *needs) add(b *binding) {
 		n.addImport(b)
 		return
 	}
-	if b.node.Has(ir.Hidden) || b.node.Is(ir.Module) || n.holdsTarget(b) || b.node.Has(ir.Runs) {
+	if b.node.Has(ir.Hidden) || b.node.Is(ir.Module) || n.holdsTarget(b) || n.isSuite(b) {
 		return
 	}
 	n.depth++
@@ -224,6 +224,13 @@ func (n *needs) add(b *binding) {
 			n.add(method)
 		}
 	}
+}
+
+// isSuite reports whether a definition is a class of tests, and not a helper that is only named like one.
+func (n *needs) isSuite(b *binding) bool {
+	return b.node.Has(ir.Runs) && slices.ContainsFunc(n.lineage(b), func(class *binding) bool {
+		return slices.ContainsFunc(class.node.Body, holdsTests)
+	})
 }
 
 func (n *needs) addSource(node *ir.Node, s *scope) {

@@ -2,6 +2,7 @@ package walk
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -89,6 +90,8 @@ func (w *Walker) unresolved(name string, in value) value {
 			return w.valueOf(w.owner)
 		}
 		return value{sort: function, def: w.function}
+	case name == w.target.Name && w.mayPassOn(in):
+		return value{sort: function, def: w.function, wrapped: true}
 	case standard:
 		return value{sort: foreign, name: name}
 	case in.sort == unknown:
@@ -102,7 +105,7 @@ func (w *Walker) mayBeSource(m value) bool {
 	if m.sort == unknown {
 		return true
 	}
-	if m.sort == module && m.def == nil {
+	if m.sort == module && m.def == nil && m.from != nil {
 		if paths := w.locate(m.from.file.path, m.name, ""); len(paths) > 0 {
 			// A new function may yet be passed on by the module that the tests import.
 			return len(w.target.Definitions) == 0 || !w.project.Has(w.target.Path)
@@ -120,8 +123,31 @@ func (w *Walker) mayBeSource(m value) bool {
 	folders := words(strings.TrimSuffix(w.target.Path, path.Ext(w.target.Path)))
 	relative := strings.HasPrefix(m.name, ".") || strings.HasPrefix(m.name, "@/") || strings.HasPrefix(m.name, "~")
 	names := words(m.name)
+	if w.isMemberOfProject(m) {
+		return slices.Contains(folders, names[len(names)-1])
+	}
 	return relative || len(names) == 0 || slices.Contains(folders, names[0]) || slices.Contains(folders, names[len(names)-1]) ||
 		len(w.target.Definitions) == 0 || !strings.Contains(w.target.Path, "/")
+}
+
+// isMemberOfProject reports whether something missing was asked of a module that is
+// among the files. It is then some object, unless it is a module that is yet to be written.
+func (w *Walker) isMemberOfProject(m value) bool {
+	at := strings.LastIndex(m.name, ".")
+	return m.sort == missing && m.from != nil && at > 0 && len(words(m.name)) > 0 && len(w.locate(m.from.file.path, m.name[:at], "")) > 0
+}
+
+// mayPassOn reports whether a module is a package around the target that may export
+// it at run time, as one that loads its members lazily does.
+func (w *Walker) mayPassOn(m value) bool {
+	if m.sort != module || m.from == nil || w.owner != nil || !w.dialect.FunctionScoped {
+		return false
+	}
+	paths := w.locate(m.from.file.path, m.name, "")
+	if len(paths) == 0 || path.Base(paths[0]) != "__init__"+path.Ext(w.target.Path) {
+		return false
+	}
+	return strings.HasPrefix(w.target.Path, path.Dir(paths[0])+"/") && !w.hasNamesake()
 }
 
 func words(text string) []string {
@@ -136,5 +162,18 @@ func (r *run) mayBeTarget(s *scope) bool {
 	}
 	name := strings.Trim(r.target.Name, "_")
 	compound := strings.Contains(name, "_") || strings.ContainsFunc(name[min(1, len(name)):], unicode.IsUpper)
-	return r.sawOwner || compound && !r.sawRival && HasWord(s.file.Text, r.target.Owner)
+	return r.sawOwner || !r.sawRival && (compound && HasWord(s.file.Text, r.target.Owner) || r.isOwnersTest())
+}
+
+// testAffixes is what a file of tests adds to the name of what it tests.
+var testAffixes = regexp.MustCompile(`^[Tt]est_?|[._]?([Tt]ests?|TestCase|spec)$|_`)
+
+// isOwnersTest reports whether the running test's file is named for the target's type, and uses it.
+func (r *run) isOwnersTest() bool {
+	if r.rowScope == nil {
+		return false
+	}
+	f := r.rowScope.file
+	subject := testAffixes.ReplaceAllString(strings.TrimSuffix(path.Base(f.path), path.Ext(f.path)), "")
+	return strings.EqualFold(subject, r.target.Owner) && HasWord(f.Text, r.target.Owner)
 }

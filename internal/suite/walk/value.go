@@ -93,7 +93,9 @@ func (w *Walker) termOf(b *binding) *term {
 		b.term.value = value{sort: module, def: b}
 	case b.node.Is(ir.Import) && w.depth < maxDepth:
 		w.depth++
+		b.busy = true
 		b.term = &term{value: w.importValue(b.node, b.scope)}
+		b.busy = false
 		w.depth--
 	case b.node.Is(ir.Assign):
 		w.evaluateVariable(b)

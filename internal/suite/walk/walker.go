@@ -11,6 +11,7 @@ import (
 	"context"
 	"fmt"
 	"hash/maphash"
+	"sync"
 
 	"exemplar/internal/model/turns"
 	"exemplar/internal/suite/ir"
@@ -26,6 +27,8 @@ type Project interface {
 	LowerSnippet(source string) *ir.File
 	// IsTestCode reports whether all of a file is tests and their helpers.
 	IsTestCode(path string) bool
+	// DefinesElsewhere reports whether a source other than the target's has a function of a name.
+	DefinesElsewhere(name string) bool
 }
 
 // Target is the function whose cases are wanted. With no Name, every test is a case.
@@ -73,6 +76,10 @@ type Walker struct {
 	target  Target
 	reduce  Reducer
 	stopped func() error
+	// hasNamesake reports whether another source has a function of the target's name.
+	hasNamesake func() bool
+	// roundsDoctests is Dialect.RoundsDoctests for the project.
+	roundsDoctests func() bool
 
 	// countsSetUp lets a call in a fixture or a constant make a case of a test.
 	countsSetUp bool
@@ -102,7 +109,10 @@ type Walker struct {
 
 // New returns a Walker.
 func New(project Project, adapter ir.Adapter, target Target, reduce Reducer) *Walker {
-	return &Walker{project: project, adapter: adapter, dialect: adapter.Dialect(), target: target, reduce: reduce, seed: maphash.MakeSeed()}
+	w := &Walker{project: project, adapter: adapter, dialect: adapter.Dialect(), target: target, reduce: reduce, seed: maphash.MakeSeed()}
+	w.hasNamesake = sync.OnceValue(func() bool { return project.DefinesElsewhere(target.Name) })
+	w.roundsDoctests = sync.OnceValue(func() bool { return w.dialect.RoundsDoctests != nil && w.dialect.RoundsDoctests(project) })
+	return w
 }
 
 // Read returns the cases in the files. A test that reaches the target only

@@ -243,7 +243,8 @@ func (w *writer) template(t *term) {
 	}
 	for _, kid := range t.kids {
 		visit(kid, func(part *term) {
-			w.certain = w.certain && part.ref == nil && !part.vague && !part.hit && !part.node.Is(ir.Self)
+			w.note(part)
+			w.certain = w.certain && part.ref == nil && !part.hit && !part.node.Is(ir.Self)
 		})
 	}
 	w.named = append(w.named, t)
