@@ -126,7 +126,7 @@ func (Adapter) Lower(ctx context.Context, parser *syntax.Parser, name, text stri
 	if err != nil {
 		return nil, err
 	}
-	l := &lowerer{file: ir.NewFile(text, tree, nil)}
+	l := &lowerer{file: ir.NewFile(text, tree, nil), named: map[string]*ir.Node{}}
 	l.docstring(tree.Root, nil)
 	l.file.Body = l.definitions(tree.Root, nil)
 	return l.file, nil

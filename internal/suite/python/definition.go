@@ -44,6 +44,9 @@ func (l *lowerer) definition(n *syntax.Node, class *ir.Node) *ir.Node {
 	for _, decorator := range slices.Backward(decorators) {
 		if mark := l.expression(decorator.Child(0)); mark != nil {
 			decorate(node, mark, ir.At(decorator, ir.Loop))
+			if l.skips(mark) {
+				node.Def.Skip = markedSkipped
+			}
 		}
 	}
 	l.docstring(declared.Field("body"), node)

@@ -11,7 +11,9 @@ import (
 
 // lowerer lowers one file.
 type lowerer struct {
-	file *ir.File
+	// named holds what names stand for, where that may be a mark.
+	named map[string]*ir.Node
+	file  *ir.File
 	// receiver is the name of the first parameter of the method at hand, if any.
 	receiver string
 	// inFixture is true where a yield hands over a fixture's value.
@@ -191,7 +193,7 @@ func (l *lowerer) call(n *syntax.Node) *ir.Node {
 	call := ir.At(n, ir.Call, append([]*ir.Node{callee}, l.expressions(arguments)...)...)
 	switch name := call.Path(); {
 	case name == "pytest.param" || name == "param":
-		return row(call)
+		return l.row(call)
 	case callee.LastName() == "format" && callee.Kid(0).Has(ir.Plain) && callee.Is(ir.Member):
 		return formatted(call)
 	case name == "self.__class__" || callee.Path() == "type" && callee.Is(ir.Call) && callee.Kid(1).Is(ir.Self):

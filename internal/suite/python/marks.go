@@ -13,6 +13,7 @@ const (
 	markedSkipped = "is marked to be skipped or to fail"
 	notCollected  = "is not collected, because __test__ is False"
 	replaced      = "is replaced by a later definition of the same name"
+	deleted       = "is deleted"
 )
 
 // harmlessDecorators leave what a test checks alone. So does any other pytest mark.
@@ -70,11 +71,30 @@ func isSkipping(mark *ir.Node) bool {
 		// Where it is expected to fail on some systems, it is not certain on any.
 		return !condition.Has(ir.Falsy)
 	case "skipif", "skipIf":
-		return condition.Is(ir.Scalar) && !condition.Has(ir.Falsy)
+		return condition.Is(ir.Scalar) && !condition.Has(ir.Falsy) || condition.Has(ir.Plain) && condition.Name == "True"
 	case "skipUnless":
 		return condition.Is(ir.Scalar) && condition.Has(ir.Falsy)
 	}
 	return false
+}
+
+// skips is isSkipping for a mark that may have been given a name: broken = pytest.mark.xfail(...).
+// One from another module is judged by that name.
+func (l *lowerer) skips(mark *ir.Node) bool {
+	if named := l.named[mark.Path()]; named != nil && mark.Is(ir.Name) {
+		mark = named
+	}
+	return isSkipping(mark) || mark.Is(ir.Name) && strings.Contains(strings.ToLower(mark.Name), "xfail")
+}
+
+// noteNames records the marks that a statement may give names to.
+func (l *lowerer) noteNames(statement *ir.Node) {
+	switch {
+	case statement.Is(ir.Assign) && statement.Kid(0).Is(ir.Name) && strings.Contains(statement.Kid(1).Path(), "."):
+		l.named[statement.Kid(0).Name] = statement.Kid(1)
+	case statement.Is(ir.Import) && statement.Def.Member != "":
+		l.named[statement.Name] = &ir.Node{Kind: ir.Name, Name: statement.Def.Member}
+	}
 }
 
 // keyword returns the value of a call's argument by name, or nil.
@@ -138,7 +158,7 @@ func parametrize(mark, table *ir.Node) bool {
 }
 
 // row lowers pytest.param(...).
-func row(call *ir.Node) *ir.Node {
+func (l *lowerer) row(call *ir.Node) *ir.Node {
 	node := &ir.Node{Kind: ir.Row, Start: call.Start, End: call.End, Def: &ir.Def{Uses: call.Kids[:1]}}
 	for _, arg := range call.Kids[1:] {
 		if !arg.Is(ir.Pair) {
@@ -148,7 +168,7 @@ func row(call *ir.Node) *ir.Node {
 	if id := keyword(call, "id"); id.Has(ir.Plain) {
 		node.Name = id.Name
 	}
-	if slices.ContainsFunc(listed(keyword(call, "marks")), isSkipping) {
+	if slices.ContainsFunc(listed(keyword(call, "marks")), l.skips) {
 		node.Def.Skip = markedSkipped
 	}
 	return node
@@ -170,7 +190,6 @@ func listed(n *ir.Node) []*ir.Node {
 func collect(body []*ir.Node, class *ir.Node) {
 	var marks []*ir.Node
 	skip := ""
-	named := map[string]*ir.Node{}
 	last := map[string]*ir.Node{}
 	for _, n := range body {
 		switch name := n.Kid(0).LastName(); {
@@ -180,8 +199,8 @@ func collect(body []*ir.Node, class *ir.Node) {
 			skip = notCollected
 		case n.Is(ir.Assign) && name == "__test__" && n.Kid(1).Has(ir.Falsy) && last[n.Kid(0).Root().Name] != nil:
 			last[n.Kid(0).Root().Name].Def.Skip = notCollected
-		case n.Is(ir.Assign):
-			named[name] = n.Kid(1)
+		case n.Is(ir.Assign) && n.Name == "del" && n.Kid(0).Is(ir.Name):
+			delete(last, name)
 		case n.Is(ir.Skip):
 			skip = markedSkipped
 		case n.Is(ir.Func) || n.Is(ir.Class):
@@ -193,7 +212,9 @@ func collect(body []*ir.Node, class *ir.Node) {
 		class.Def.Skip, skip = skip, ""
 	}
 	for _, n := range body {
-		if n.Is(ir.If) || n.Is(ir.Block) {
+		if n.Is(ir.If) && n.Kid(0).Has(ir.Falsy) {
+			collect(append([]*ir.Node{{Kind: ir.Skip}}, n.Body...), nil)
+		} else if n.Is(ir.If) || n.Is(ir.Block) {
 			collect(n.Body, class)
 		}
 		if !asTest(n) && !n.Is(ir.Class) {
@@ -202,12 +223,10 @@ func collect(body []*ir.Node, class *ir.Node) {
 		for _, mark := range marks {
 			decorate(n, mark, &ir.Node{Kind: ir.Loop})
 		}
-		// A mark may have been given a name: broken = pytest.mark.xfail(...).
-		if slices.ContainsFunc(n.Def.Uses, func(mark *ir.Node) bool { return mark.Is(ir.Name) && isSkipping(named[mark.Name]) }) {
-			n.Def.Skip = markedSkipped
-		}
 		n.Def.Skip = cmp.Or(n.Def.Skip, skip)
-		if last[n.Name] != n {
+		if last[n.Name] == nil {
+			n.Def.Skip = deleted
+		} else if last[n.Name] != n {
 			n.Def.Skip = replaced
 		}
 	}

@@ -23,6 +23,7 @@ func (l *lowerer) statement(n *syntax.Node) []*ir.Node {
 		if n.Broken && !node.Is(ir.Class) {
 			node.Flags |= ir.Broken
 		}
+		l.noteNames(node)
 	}
 	return lowered
 }
@@ -59,6 +60,9 @@ func (l *lowerer) soundStatement(n *syntax.Node) []*ir.Node {
 	case "break_statement":
 		return one(ir.At(n, ir.Break))
 	case "raise_statement":
+		if raised, _, _ := strings.Cut(n.Child(0).Source(), "("); strings.HasSuffix(raised, "SkipTest") {
+			return one(ir.At(n, ir.Skip))
+		}
 		return one(ir.At(n, ir.Control).Holding(append(l.expressions(n.Children), ir.At(n, ir.Break))))
 	case "delete_statement":
 		return one(ir.At(n, ir.Assign, l.expression(n.Child(0))).With(ir.Updates).Called("del"))
@@ -109,7 +113,8 @@ func (l *lowerer) expressionStatement(n *syntax.Node) []*ir.Node {
 	name := strings.ToLower(strings.TrimLeft(node.LastName(), "_"))
 	switch path := node.Path(); {
 	case !node.Is(ir.Call):
-	case slices.Contains([]string{"pytest.skip", "pytest.xfail", "self.skipTest"}, path):
+	case slices.Contains([]string{"pytest.skip", "pytest.xfail", "self.skipTest"}, path),
+		(name == "applymarker" || name == "add_marker") && len(node.Kids) > 1 && l.skips(node.Kids[1]):
 		node = ir.At(n, ir.Skip)
 	case node.Root().LastName() == "super" && strings.HasPrefix(name, "setup"):
 		return nil // the walker runs the set-up of every base class

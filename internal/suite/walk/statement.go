@@ -130,9 +130,25 @@ func (r *run) branch(n *ir.Node, s *scope, after []*ir.Node) flow {
 		}
 		return r.block(otherwise, s)
 	}
+	// A skip that depends on the test's own values may be what keeps a wrong row from failing.
+	r.doubt = r.doubt || holdsSkip(n) && usesVariables(condition)
 	r.maybe(n.Body, r.blockScope(s))
 	r.maybe(otherwise, s)
 	return goesOn
+}
+
+func holdsSkip(n *ir.Node) bool {
+	if n == nil {
+		return false
+	}
+	return n.Is(ir.Skip) || slices.ContainsFunc(n.Body, holdsSkip) || n.Is(ir.If) && holdsSkip(n.Kid(1))
+}
+
+func usesVariables(t *term) (uses bool) {
+	visit(t, func(part *term) {
+		uses = uses || part.binding != nil && part.binding.serial > 0 && !part.binding.handle
+	})
+	return uses
 }
 
 func (r *run) control(n *ir.Node, s *scope) {
