@@ -180,7 +180,7 @@ func TestRunsAlwaysMakeATrainingWithinTheLimits(t *testing.T) {
 	training := Training{Problems: set.Problems()}
 	assert.Len(t, training.Problems, maxRunFunctions)
 	assert.Len(t, training.Problems[0].Pool, runPoolSize)
-	assert.Less(t, caseSize(training.Problems[0].Pool[0]), maxRunCase)
+	assert.Less(t, training.Problems[0].Pool[0].Size(), maxRunCase)
 	assert.NoError(t, training.check())
 }
 
