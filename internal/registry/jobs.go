@@ -111,7 +111,7 @@ func (s *Store) fit(ctx context.Context, job fitJob, training queries.TrainingRo
 	if err != nil {
 		return fmt.Errorf("measure the labels: %w", err)
 	}
-	size = min(size, fitMemory/2)
+	size = min(size, largestFit)
 	if !s.fitting.TryAcquire(size) {
 		return errNoRoom
 	}

@@ -25,9 +25,11 @@ const (
 	pollEvery   = 250 * time.Millisecond
 
 	// Fits run side by side, as long as their labels take at most fitMemory bytes.
-	// None counts for more than half, so none waits for one other tenant's.
+	// That is two of the largest on the default model. None counts for more than
+	// largestFit, so that a wide model's largest leaves room for small ones.
 	fitWorkers = 8
-	fitMemory  = 96 << 20
+	fitMemory  = 128 << 20
+	largestFit = fitMemory / 4 * 3
 
 	// River looks every 30 seconds for jobs that began more than rescueAfter
 	// ago, and takes them for lost. A job may rightly run far longer, so one

@@ -188,7 +188,7 @@ func TestAFitDoesNotWaitForAnotherTenants(t *testing.T) {
 	t.Parallel()
 	r := newReplica(t, storetest.URL(t))
 	// The largest fit that there can be is under way, and this one's job never ends.
-	require.True(t, r.fitting.TryAcquire(fitMemory/2))
+	require.True(t, r.fitting.TryAcquire(largestFit))
 	stuck, err := r.Train(t.Context(), "b", Training{Problems: problems(2), Label: train.Centred})
 	require.NoError(t, err)
 	r.exec(`CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(600); END';

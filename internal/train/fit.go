@@ -85,6 +85,9 @@ func Fit(ctx context.Context, labelled []Labelled, opts Options) (*mlp.Network, 
 	}}
 	fitted := make([]*mlp.Network, len(p.labels))
 	group, ctx := errgroup.WithContext(ctx)
+	if stateValues(labelled) > manyValues {
+		group.SetLimit(1)
+	}
 	for i, label := range p.labels {
 		group.Go(func() (err error) {
 			fitted[i], err = mlp.Fit(ctx, p.pools(label), cfg)
@@ -96,6 +99,18 @@ func Fit(ctx context.Context, labelled []Labelled, opts Options) (*mlp.Network, 
 	}
 	best, report := p.choose(fitted)
 	return best, report, nil
+}
+
+// Each label's fit copies the states, so past manyValues they go one at a time.
+const manyValues = 16 << 20
+
+func stateValues(labelled []Labelled) (n int) {
+	for _, l := range labelled {
+		for _, c := range l.Cases {
+			n += len(c.State)
+		}
+	}
+	return n
 }
 
 // choose takes a network for each of the plan's labels, and reports on the best.
