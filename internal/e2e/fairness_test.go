@@ -96,6 +96,8 @@ func TestFairnessBesideAnotherTenant(t *testing.T) {
 			return func() answer { return light.post("/rank", body) }
 		}
 	}
+	huge := []byte(longCases(8400, ""))
+	light.rank(t, huge) // the heap grows now, and not while a request is timed alone
 	own := "/runs/" + light.rank(t, encode(adding(0, 5000, "coverage"))).RunID.String()
 	kinds := []struct {
 		what    string
@@ -115,7 +117,6 @@ func TestFairnessBesideAnotherTenant(t *testing.T) {
 		kinds[i].alone = min(median(t, kinds[i].prepare), median(t, kinds[i].prepare))
 	}
 
-	huge := []byte(longCases(8400, ""))
 	hugeRun := "/runs/" + heavy.rank(t, huge).RunID.String()
 	for range 200 {
 		heavy.rank(t, encode(adding(next(), 3, "coverage")))

@@ -4,11 +4,13 @@ package e2e_test
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"net"
 	"net/http"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -149,25 +151,38 @@ func TestLimitsOfMemory(t *testing.T) {
 
 func TestLimitsOfTimeForHugeBodies(t *testing.T) {
 	s := serve(t, t.TempDir())
-	var replies latencies
-	for round := range 5 {
-		var callers sync.WaitGroup
-		var answers [4]answer
-		var bodies [4][]byte
-		for i := range bodies { // each pool is new to the database
-			bodies[i] = []byte(longCases(8400+4*round+i, `"deadline_ms":500,`))
+	// Each pool is new to the database.
+	for what, body := range map[string]func(serial int) []byte{
+		"lists": func(serial int) []byte { return []byte(longCases(8400+serial, `"deadline_ms":500,`)) },
+		"text that hardly compresses": func(int) []byte {
+			req, noise := adding(0, 8400, ""), make([]byte, 700)
+			for i := range req.Examples {
+				_, _ = rand.Read(noise)
+				req.Examples[i].Text = fmt.Sprintf("f(%d) == '%x'", i, noise)
+			}
+			req.DeadlineMs = new(500)
+			return encode(req)
+		},
+	} {
+		var replies latencies
+		for round := range 3 {
+			var callers sync.WaitGroup
+			var answers [4]answer
+			for i, body := range [][]byte{body(4 * round), body(4*round + 1), body(4*round + 2), body(4*round + 3)} {
+				callers.Go(func() { answers[i] = replies.time(func() answer { return s.post("/rank", body) }) })
+			}
+			callers.Wait()
+			for _, a := range answers {
+				reply := decode[api.RankResponse](t, a)
+				assert.NotEmpty(t, reply.Selected)
+				s.holds(t, reply)
+			}
 		}
-		for i, body := range bodies {
-			callers.Go(func() { answers[i] = replies.time(func() answer { return s.post("/rank", body) }) })
-		}
-		callers.Wait()
-		for _, a := range answers {
-			reply := decode[api.RankResponse](t, a)
-			assert.NotEmpty(t, reply.Selected)
-			s.holds(t, reply)
+		replies.report(t, what)
+		if what == "lists" {
+			assert.Less(t, slices.Max(replies.byStatus[http.StatusOK]), 500*time.Millisecond)
 		}
 	}
-	s.requireWithinPromise(t, &replies)
 }
 
 func (s service) requireWithinPromise(t *testing.T, replies *latencies) {

@@ -54,7 +54,8 @@ func (s *Server) pass(next http.Handler, w http.ResponseWriter, r *http.Request)
 		return err
 	}
 	ctx, err = s.beginTask(ctx, r)
-	defer c.endTask()
+	defer c.task.End()
+	defer c.leaveLane()
 	if err != nil {
 		return err
 	}

@@ -65,22 +65,26 @@ func (s *Server) compute(r *http.Request, bodyBytes int) error {
 	return turns.Yield(r.Context())
 }
 
-// beginTask has a request share the processors by its tenant until its reply is
-// ready. One that has no body starts to compute at once.
-func (s *Server) beginTask(ctx context.Context, r *http.Request) (_ context.Context, err error) {
+// beginTask has a request share the processors by its tenant. One that has no body
+// starts to compute at once. The caller must end the task, even after an error.
+func (s *Server) beginTask(ctx context.Context, r *http.Request) (context.Context, error) {
 	c := callOf(r)
 	ctx, c.task = s.opts.Processors.Begin(turns.For(ctx, turns.Party{Tenant: c.tenant}))
-	c.endTask = c.task.End
+	c.taskCtx = ctx
 	if r.ContentLength != 0 {
 		return ctx, nil
 	}
-	turn, err := s.lanes.bodiless.Take(turns.Elsewhere(ctx), 1)
-	if err != nil {
+	var err error
+	if c.bodilessTurn, err = s.lanes.bodiless.Take(turns.Elsewhere(ctx), 1); err != nil {
 		return ctx, err
 	}
-	c.endTask = func() {
-		c.task.End()
-		turn.Release()
-	}
 	return ctx, turns.Yield(ctx)
+}
+
+// leaveLane lets the next request compute, since a caller may be slow to read a reply.
+func (c *call) leaveLane() {
+	turns.BeforeWaiting(c.taskCtx)
+	if c.bodilessTurn != nil {
+		c.bodilessTurn.Release()
+	}
 }

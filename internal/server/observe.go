@@ -44,9 +44,11 @@ type call struct {
 	status         int
 	// ticket is nil until the request has been admitted, and on open routes.
 	ticket *ticket
-	// task is nil until the backend is there. endTask may always be called.
+	// task is nil until the backend is there, and from then on taskCtx carries it.
 	task    *turns.Task
-	endTask func()
+	taskCtx context.Context
+	// bodilessTurn may be nil. Unlike a body's turn, it lasts while the database works.
+	bodilessTurn *turns.Turn
 	// giveUp is when waiting for a turn to compute ends in a refusal.
 	giveUp time.Time
 	// fault is the cause of a 5xx status.
@@ -59,7 +61,7 @@ func callOf(r *http.Request) *call { return r.Context().Value(callKey{}).(*call)
 
 func (c *call) WriteHeader(status int) {
 	c.status = status
-	c.endTask()
+	c.leaveLane()
 	c.extendWrite()
 	c.ResponseWriter.WriteHeader(status)
 }
@@ -78,7 +80,7 @@ func (s *Server) observe(next http.Handler) http.Handler {
 		}
 		c := &call{
 			ResponseWriter: w, id: r.Header.Get("X-Request-Id"), arrived: time.Now(),
-			route: otherRoute, ranker: noRanker, status: http.StatusOK, endTask: func() {},
+			route: otherRoute, ranker: noRanker, status: http.StatusOK, taskCtx: r.Context(),
 		}
 		if !plainRequestID.MatchString(c.id) {
 			c.id = rand.Text()

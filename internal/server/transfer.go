@@ -8,6 +8,8 @@ import (
 	"os"
 	"slices"
 	"time"
+
+	"exemplar/internal/model/turns"
 )
 
 // A caller has stalled when it takes longer than stallTime over stepBytes. That
@@ -104,7 +106,9 @@ func (c *call) Write(reply []byte) (n int, err error) {
 		c.ticket.holdOnly(cap(reply))
 	}
 	for part := range slices.Chunk(reply, stepBytes) {
+		_ = turns.Yield(c.taskCtx) // copying a large reply is work too
 		c.ticket.step(http.NewResponseController(c.ResponseWriter).SetWriteDeadline, func() {
+			defer turns.BeforeShortWait(c.taskCtx)()
 			_, err = c.ResponseWriter.Write(part)
 		})
 		if err != nil {

@@ -109,13 +109,14 @@ func expandedSize(frames ...[]byte) (size int64) {
 	return size
 }
 
-func (c codec) unpack(id uuid.UUID, row queries.GetRunRow) (api.Run, error) {
+func (c codec) unpack(ctx context.Context, id uuid.UUID, row queries.GetRunRow) (api.Run, error) {
 	var (
 		reply storedReply
 		cases []storedCase
 	)
 	err := c.expand(&row.Request, &row.Response, &row.Examples, &row.Shown)
 	if err == nil {
+		_ = turns.Yield(ctx) // as in pack
 		err = errors.Join(json.Unmarshal(row.Response, &reply), json.Unmarshal(row.Shown, &cases))
 	}
 	if err == nil && (len(cases) != len(reply.Ranking) || row.PoolOffset < 0 || int(row.PoolOffset) > len(row.Request)) {
@@ -148,7 +149,7 @@ func text(column []byte) string { return string(bytes.ToValidUTF8(column, nil)) 
 // upgrade completes a record from a spool file of version 1. That has no
 // checksum of its own, so its parts are checked against each other.
 func (c codec) upgrade(rec record) (record, error) {
-	run, err := c.unpack(rec.ID, rec.row())
+	run, err := c.unpack(context.Background(), rec.ID, rec.row())
 	examples, shown := rec.PoolExamples, rec.PoolShown
 	if err != nil || c.expand(&examples, &shown) != nil {
 		return record{}, errDamaged

@@ -99,7 +99,7 @@ func TestAReleasedSpoolFileIsStoredOnlyIfItsContentIsUnchanged(t *testing.T) {
 		if err != nil {
 			return api.Run{}, err
 		}
-		return codec.unpack(rec.ID, rec.row())
+		return codec.unpack(t.Context(), rec.ID, rec.row())
 	}
 	want, err := read()
 	require.NoError(t, err)

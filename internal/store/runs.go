@@ -60,7 +60,7 @@ func (s *Store) Save(ctx context.Context, run NewRun) error {
 	}
 	spool := s.spool.Load()
 	if s.takesRuns() && !spool.has(rec.Tenant, rec.ID) {
-		patience := Patience(run.Due)
+		patience := min(max(Patience(run.Due), rec.spoolTime()), savePatience)
 		err := s.writes.pass(ctx, patience, func(ctx context.Context) error { return s.insert(ctx, rec) })
 		if err == nil || errors.Is(err, ErrExists) || ctx.Err() != nil {
 			return err
@@ -79,6 +79,13 @@ func (s *Store) Save(ctx context.Context, run NewRun) error {
 		s.lastRefusal.Store(time.Now().UnixNano())
 	}
 	return err
+}
+
+// spoolTime is about how long the record would take to reach the spool. Giving up
+// on the database any sooner would only make the reply later.
+func (r record) spoolTime() time.Duration {
+	const perMiB = 50 * time.Millisecond
+	return time.Duration(len(r.Request)+len(r.Response)+len(r.PoolExamples)+len(r.PoolShown)) * perMiB >> 20
 }
 
 func (s *Store) insert(ctx context.Context, rec record) error {
@@ -122,7 +129,7 @@ func (s *Store) load(ctx context.Context, tenant string, id uuid.UUID, accept fu
 	if err := cmp.Or(err, turns.Yield(ctx)); err != nil {
 		return api.Run{}, err
 	}
-	return s.codec.unpack(id, row)
+	return s.codec.unpack(ctx, id, row)
 }
 
 // explainMiss turns pgx.ErrNoRows into ErrNotFound or ErrPending.
@@ -184,7 +191,7 @@ func (s *Store) Replay(ctx context.Context, tenant string, id uuid.UUID, bodyHas
 			if err := accept(expandedSize(rec.Request, rec.Response, rec.PoolExamples, rec.PoolShown), rec.BodyHash); err != nil {
 				return api.RankResponse{}, err
 			}
-			run, err := s.codec.unpack(id, rec.row())
+			run, err := s.codec.unpack(ctx, id, rec.row())
 			return run.Response, err
 		}
 	}

@@ -149,7 +149,7 @@ func TestTheStoredFormatHasAPlaceForEveryFieldOfAReply(t *testing.T) {
 	require.NoError(t, err)
 	rec, err := codec.pack(context.Background(), run)
 	require.NoError(t, err)
-	got, err := codec.unpack(rec.ID, rec.row())
+	got, err := codec.unpack(context.Background(), rec.ID, rec.row())
 	require.NoError(t, err)
 	assert.Equal(t, run.Response, got.Response)
 }

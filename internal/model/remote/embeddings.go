@@ -87,7 +87,7 @@ func (s *Source) Embed(ctx context.Context, seqs [][]model.Token) ([][]float32, 
 		return nil, fmt.Errorf("%w: there are no embeddings (%w); start llama-server with --embeddings --pooling last, "+
 			"or set --embedding-url to a vLLM started with --runner pooling --convert embed", model.ErrUpstream, v.cause)
 	}
-	return guard(ctx, s.embedder, seqs, func(ctx context.Context, seqs [][]model.Token) ([][]float32, error) {
+	return guard(ctx, s.embedder, opEmbed, seqs, func(ctx context.Context, seqs [][]model.Token) ([][]float32, error) {
 		tokens := func(seq []model.Token) int { return len(seq) }
 		g := s.embedder.gate
 		return inTurns(ctx, g, seqs, tokens, maxBatch, func(ctx context.Context, batch [][]model.Token, weight int) ([][]float32, error) {

@@ -22,9 +22,9 @@ const (
 
 // guard makes a call for a tenant, unless the server is down or the tenant's
 // breaker is open. It gives the server's errors the types of package model.
-func guard[T, In, Out any](ctx context.Context, w *watch[T], in In, call func(context.Context, In) ([]Out, error)) ([]Out, error) {
-	party, v := turns.PartyOf(ctx), w.latest.Load()
-	if err := cmp.Or(notReady(v.cause), w.breakers.refusal(party)); err != nil {
+func guard[T, In, Out any](ctx context.Context, w *watch[T], operation string, in In, call func(context.Context, In) ([]Out, error)) ([]Out, error) {
+	key, v := circuit{turns.PartyOf(ctx), operation}, w.latest.Load()
+	if err := cmp.Or(notReady(v.cause), w.breakers.refusal(key)); err != nil {
 		return nil, err
 	}
 	turns.BeforeWaiting(ctx)
@@ -33,7 +33,7 @@ func guard[T, In, Out any](ctx context.Context, w *watch[T], in In, call func(co
 	defer context.AfterFunc(v.calls, cancel)()
 
 	out, err := call(whileUp, in)
-	w.breakers.record(party, err)
+	w.breakers.record(key, err)
 	if outage(err) {
 		w.suspect()
 	}
@@ -52,7 +52,13 @@ func guard[T, In, Out any](ctx context.Context, w *watch[T], in In, call func(co
 // breakers holds a circuit breaker for each tenant.
 type breakers struct {
 	mu      sync.Mutex
-	streaks map[turns.Party]streak
+	streaks map[circuit]streak
+}
+
+// circuit keeps operations apart, or tokenizing would end each streak of failed scorings.
+type circuit struct {
+	turns.Party
+	operation string
 }
 
 // streak is a tenant's failures in a row.
@@ -62,22 +68,22 @@ type streak struct {
 	lastAt   time.Time
 }
 
-func (b *breakers) refusal(party turns.Party) error {
+func (b *breakers) refusal(key circuit) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	s := b.streaks[party]
+	s := b.streaks[key]
 	if s.failures >= tripAfter && time.Since(s.lastAt) < coolDown {
 		return notReady(s.last)
 	}
 	return nil
 }
 
-func (b *breakers) record(party turns.Party, err error) {
+func (b *breakers) record(key circuit, err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if err == nil {
-		delete(b.streaks, party)
+		delete(b.streaks, key)
 	} else if outage(err) {
-		b.streaks[party] = streak{failures: b.streaks[party].failures + 1, last: err, lastAt: time.Now()}
+		b.streaks[key] = streak{failures: b.streaks[key].failures + 1, last: err, lastAt: time.Now()}
 	}
 }

@@ -127,8 +127,10 @@ func TestOneTenantsFailuresOpenOnlyItsOwnBreaker(t *testing.T) {
 	f, src := ready(t, remote.Options{})
 	unlucky := turns.For(t.Context(), turns.Party{Tenant: "unlucky"})
 	f.on(completions, status(500))
-	for range 5 {
-		_, err := src.Logprobs(unlucky, sequences(1, 3))
+	for i := range 5 {
+		_, err := src.Tokenize(unlucky, []string{strings.Repeat("x", i+1)})
+		require.NoError(t, err)
+		_, err = src.Logprobs(unlucky, sequences(1, 3))
 		require.ErrorIs(t, err, model.ErrUpstream)
 	}
 	_, err := src.Logprobs(unlucky, sequences(1, 3))

@@ -161,7 +161,7 @@ func (s *Source) Logprobs(ctx context.Context, seqs []model.Sequence) ([][]float
 			return nil, fmt.Errorf("sequence %d: cannot score %d tokens from %d in a context of %d", i, len(seq.Tokens), seq.From, ses.context)
 		}
 	}
-	return guard(ctx, s.scorer, seqs, func(ctx context.Context, seqs []model.Sequence) ([][]float32, error) {
+	return guard(ctx, s.scorer, opLogprobs, seqs, func(ctx context.Context, seqs []model.Sequence) ([][]float32, error) {
 		return ses.score(ctx, s.scorer.gate, seqs)
 	})
 }

@@ -57,7 +57,7 @@ func (s *Source) tokenizeAtServer(ctx context.Context, ses *session, texts []str
 	if len(missing) == 0 {
 		return out, nil
 	}
-	found, err := guard(ctx, s.scorer, missing, ses.tokenize)
+	found, err := guard(ctx, s.scorer, opTokenize, missing, ses.tokenize)
 	for i, ids := range found {
 		// The text may be a small part of a large request.
 		ses.cache.Set(strings.Clone(missing[i]), slices.Clone(ids))
@@ -75,7 +75,7 @@ func (s *Source) Spell(ctx context.Context, tokens []model.Token) ([]string, err
 	if ses.cache == nil {
 		return ses.spell(ctx, tokens)
 	}
-	return guard(ctx, s.scorer, tokens, ses.spell)
+	return guard(ctx, s.scorer, opTokenize, tokens, ses.spell)
 }
 
 // useLocal has a tokenizer in this process take the server's place.

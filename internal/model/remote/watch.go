@@ -53,7 +53,7 @@ type verdict[T any] struct {
 
 func newWatch[T any](s *server, probe func(context.Context, *T) (*T, error), react func(before, now *verdict[T]) time.Duration) *watch[T] {
 	w := &watch[T]{server: s, probe: probe, react: react, suspicion: make(chan struct{}, 1)}
-	w.breakers.streaks = map[turns.Party]streak{}
+	w.breakers.streaks = map[circuit]streak{}
 	first := &verdict[T]{replaced: make(chan struct{})}
 	first.calls, first.abandon = context.WithCancelCause(context.Background())
 	w.latest.Store(first)

@@ -32,7 +32,7 @@ type Processors struct {
 	mu      sync.Mutex
 	debtors map[Party]*debtor
 	// active holds those that are at work or in debt, so that idle tenants cost nothing.
-	active map[*debtor]bool
+	active  map[*debtor]bool
 	settled time.Time
 	// timer decides again while several tenants are at work.
 	timer *time.Timer
