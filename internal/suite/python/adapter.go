@@ -155,7 +155,12 @@ func (Adapter) Locate(project ir.Project, from, module, _ string) []string {
 			if project.Has(root+"__init__.py") && (!near || isStandard(module)) || isStandard(module) && !near && path.Base(root) != "src" {
 				continue
 			}
-			if score := sharedPrefix(from, root); score > bestScore {
+			score := sharedPrefix(from, root)
+			// A package's folder is searched only if the tests add it to the path.
+			if near && project.Has(root+"__init__.py") && path.Base(root) == name {
+				score = 0
+			}
+			if score > bestScore {
 				best, bestScore = candidate, score
 			}
 		}

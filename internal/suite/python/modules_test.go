@@ -57,3 +57,12 @@ func TestDoctestsThatTheRunnerRounds(t *testing.T) {
 	suitetest.Check(t, "f", source, "f(0) == 0", "f(1) == 3.14")
 	suitetest.Check(t, "f", source+"-- pytest.ini --\n[pytest]\ndoctest_optionflags = ELLIPSIS\n    NUMBER\n", "f(0) == 0")
 }
+
+func TestModuleNamedAsItsPackage(t *testing.T) {
+	suitetest.Check(t, "f", inPackage+`-- pkg/__init__.py --
+-- pkg/pkg.py --
+-- pkg/tests/test_core.py --
+from pkg import core
+def test(): assert core.f(1) == 2
+`, "f(1) == 2")
+}
