@@ -9,7 +9,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"exemplar/internal/rank/trait"
 	"exemplar/internal/testcase"
 )
 
@@ -37,14 +36,8 @@ func (coverage) Score(_ context.Context, pool *Pool) (Scores, error) {
 
 // cover is a Picker that takes cases greedily by what they add per token.
 type cover struct {
-	pool  *Pool
-	index *trait.Index
-	// features holds each case's traits and labels, by request index, as
-	// indices into worth. The labels come after all the traits.
-	features [][]int32
-	labels   []string
-	// receivers holds the trait that names each case's receiver, or -1.
-	receivers []int32
+	*described
+	pool *Pool
 	// surprise holds, by request index, how far a case surprised the model more
 	// than the others that it read, from -1 to 1.
 	surprise []float64
@@ -57,29 +50,7 @@ type cover struct {
 }
 
 func newCover(pool *Pool) *cover {
-	v := &cover{
-		pool: pool, index: trait.NewIndex(pool.builder.Function(), pool.Description, len(pool.Open)),
-		features: make([][]int32, pool.Size), receivers: slices.Repeat([]int32{-1}, pool.Size),
-		surprise: make([]float64, pool.Size), boost: make([]float64, pool.Size),
-	}
-	for _, c := range pool.Open {
-		v.features[c.Index] = v.index.Add(&c.Case)
-		if len(c.Calls) > 0 && c.Calls[0].Receiver != nil {
-			if i := slices.IndexFunc(v.features[c.Index], func(f int32) bool { return v.index.Traits[f].IsReceiver() }); i >= 0 {
-				v.receivers[c.Index] = v.features[c.Index][i]
-			}
-		}
-	}
-	ids := map[string]int32{}
-	for _, c := range pool.Open {
-		for _, label := range slices.Compact(slices.Sorted(slices.Values(c.Covers))) {
-			if _, known := ids[label]; !known {
-				ids[label] = int32(len(v.index.Traits) + len(v.labels))
-				v.labels = append(v.labels, label)
-			}
-			v.features[c.Index] = append(v.features[c.Index], ids[label])
-		}
-	}
+	v := &cover{described: pool.described(), pool: pool, surprise: make([]float64, pool.Size), boost: make([]float64, pool.Size)}
 	v.weigh(fitted())
 	return v
 }
@@ -97,7 +68,7 @@ func (v *cover) weigh(w *scales) {
 	for n, measures := range v.index.OfTraits() {
 		v.worth[n] = math.Exp(families[v.index.Traits[n].Family()] + floats.Dot(ofTrait, measures[:len(ofTrait)]))
 	}
-	for place, c := range v.pool.Open {
+	for place, c := range v.cases {
 		measures := v.index.OfCase(place, c.Tokens)
 		v.boost[c.Index] = math.Exp(floats.Dot(ofCase, measures[:len(ofCase)]) + w.Surprise*v.surprise[c.Index])
 		if c.Shows == testcase.ShowsLittle {

@@ -86,7 +86,7 @@ func (e *Engine) counter(req Request, scorer model.Source) (Counter, error) {
 
 // run takes a suite through the stages that follow reading it.
 func run(ctx context.Context, req Request, suite *suite, counter Counter, ranker Ranker) (*Result, error) {
-	pool, err := measure(ctx, req, suite, counter)
+	pool, err := prepare(ctx, req, suite, counter)
 	if err == nil && suite.abridgeRemarks(pool) {
 		pool, err = measure(ctx, req, suite, counter)
 	}
@@ -112,6 +112,21 @@ func run(ctx context.Context, req Request, suite *suite, counter Counter, ranker
 	result := report(suite, pool, scores, picked)
 	result.Ranker = req.Ranker
 	return result, nil
+}
+
+// prepare measures a suite. The traits of a large one are found meanwhile, if the ranker will need them.
+func prepare(ctx context.Context, req Request, suite *suite, counter Counter) (pool *Pool, err error) {
+	if len(suite.cases) < manyCases || !req.picksASet() {
+		return measure(ctx, req, suite, counter)
+	}
+	err = together(func() (err error) {
+		pool, err = measure(ctx, req, suite, counter)
+		return err
+	}, func() error {
+		suite.described()
+		return nil
+	})
+	return pool, err
 }
 
 // cutBy says whether err is one that a request can outlive, and as what.

@@ -2,23 +2,29 @@ package rank
 
 import "cmp"
 
-// inHalves does the work on n items, on two processors if they are many. It returns
-// the first half's error first. A panic in either half is the caller's, so that
-// it ends one request and not the process.
+// manyCases is the fewest cases that are worth a second processor.
+const manyCases = 64
+
+// inHalves does the work on n cases, on two processors if they are many.
 func inHalves(n int, work func(from, to int) error) error {
-	const many = 64
-	if n < many {
+	if n < manyCases {
 		return work(0, n)
 	}
-	var second error
+	return together(func() error { return work(0, n/2) }, func() error { return work(n/2, n) })
+}
+
+// together does two things at once, and returns the first one's error first. A
+// panic in either is the caller's, so that it ends one request and not the process.
+func together(first, second func() error) error {
+	var secondErr error
 	ended := make(chan any, 1)
 	go func() {
 		defer func() { ended <- recover() }()
-		second = work(n/2, n)
+		secondErr = second()
 	}()
-	first := work(0, n/2)
+	firstErr := first()
 	if cause := <-ended; cause != nil {
 		panic(cause)
 	}
-	return cmp.Or(first, second)
+	return cmp.Or(firstErr, secondErr)
 }

@@ -25,12 +25,12 @@ type Pool struct {
 	// Size is the number of the request's examples, which bounds every Candidate's Index.
 	Size int
 	// Budgeted is false where only the number of cases is capped.
-	Budgeted    bool
-	Description string
+	Budgeted bool
 
-	builder *prompt.Builder
-	limits  limits
-	pinned  []*Candidate
+	builder   *prompt.Builder
+	described func() *described
+	limits    limits
+	pinned    []*Candidate
 	// room is what the pinned cases leave.
 	room room
 	// shared holds the cost of each piece that several cases may need, and users those cases.
@@ -82,7 +82,7 @@ func limitsOf(req Request) limits {
 // measure is the stage that finds what each case costs, which could ever be
 // shown, and the room that the pinned ones leave.
 func measure(ctx context.Context, req Request, s *suite, counter Counter) (*Pool, error) {
-	p := &Pool{Size: len(s.cases), Description: s.description, builder: s.builder, limits: limitsOf(req)}
+	p := &Pool{Size: len(s.cases), builder: s.builder, described: s.described, limits: limitsOf(req)}
 	p.Budgeted = req.TokenBudget != nil || p.limits.inBlock
 	if err := p.pin(s); err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"exemplar/internal/model/turns"
@@ -28,6 +29,8 @@ type suite struct {
 	builder     *prompt.Builder
 	description string
 	cases       []Candidate
+	// described finds the cases' traits when it is first called.
+	described func() *described
 	// kinds groups the failed cases, by request index, where they are to be shown first.
 	kinds []retry.Kind
 }
@@ -91,6 +94,7 @@ func read(ctx context.Context, req Request) (*suite, error) {
 		s.isCut = s.isCut || s.cases[i].standing == Unscored
 	}
 	s.reconcile()
+	s.described = sync.OnceValue(func() *described { return s.describe(builder.Function()) })
 	s.readFailures(req)
 	return s, nil
 }

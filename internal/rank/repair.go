@@ -26,7 +26,7 @@ func (s *suite) readFailures(req Request) {
 		}
 	}
 	alike := map[int]int{}
-	if (req.Ranker == Hybrid || req.Ranker == Coverage) && !req.Ungrouped {
+	if req.picksASet() && !req.Ungrouped {
 		s.kinds = retry.Group(cases)
 		for _, kind := range s.kinds {
 			alike[kind.First] = kind.Alike

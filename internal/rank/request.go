@@ -107,3 +107,6 @@ func invalid(field, format string, args ...any) error {
 func impossible(field, format string, args ...any) error {
 	return &ImpossibleError{Field: field, Reason: fmt.Sprintf(format, args...)}
 }
+
+// picksASet reports whether the ranker chooses cases for what they add to each other.
+func (r *Request) picksASet() bool { return r.Ranker == Hybrid || r.Ranker == Coverage }

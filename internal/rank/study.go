@@ -8,7 +8,7 @@ import (
 
 // Study is one request that has been read and measured, so that weights can be fitted to it and tried on it.
 type Study struct {
-	// Cases are those that could be shown.
+	// Cases are those that have traits.
 	Cases []*Candidate
 	// Profile is what each of the three parts of Weights.Terms is multiplied by.
 	Profile [3]float64
@@ -33,7 +33,7 @@ func (e *Engine) Study(ctx context.Context, req Request) (*Study, error) {
 		return nil, err
 	}
 	cover := newCover(pool)
-	return &Study{pool.Open, profileOf(cover.index), cover, hybrid{&scorer{model: view, builder: suite.builder}}}, nil
+	return &Study{cover.cases, profileOf(cover.index), cover, hybrid{&scorer{model: view, builder: suite.builder}}}, nil
 }
 
 // Index holds the traits of the study's cases, which were added to it in order.

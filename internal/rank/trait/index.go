@@ -20,6 +20,8 @@ const (
 	// maxTraits bounds a pool's memory. Past it, no new fact is noted.
 	maxTraits = 1 << 18
 	arenaSize = 16 << 10
+	// smallDetails takes in every symbol.
+	smallDetails = uint(otherMark) + 1
 )
 
 // Index numbers the traits of one pool's cases.
@@ -43,6 +45,8 @@ type Index struct {
 	fewestArguments int
 	found           []int32
 	logs            [1 << 10]float64
+	// lastNoted holds the case and the subject that last had each fact with a small detail.
+	lastNoted [familyCount][smallDetails]int32
 	// arena holds the numbers that Add has returned.
 	arena []int32
 }
@@ -223,6 +227,15 @@ func truthOf(c *testcase.Case) outcome {
 
 // has records a fact that needs no text.
 func (x *Index) has(s subject, f family, detail int) {
+	// The items of a list and the characters of a string mostly repeat a few facts.
+	if uint(detail) < smallDetails {
+		last := &x.lastNoted[f][detail]
+		noted := int32(len(x.cases))<<8 | int32(s)
+		if *last == noted {
+			return
+		}
+		*last = noted
+	}
 	x.both(key{subject: s, family: f, detail: int32(detail)}, "")
 }
 
