@@ -370,7 +370,7 @@ type RankRequest struct {
 	// Example: python
 	Language string `json:"language,omitzero"`
 
-	// Layout `calls` shows one case after another. `table` names the function once and groups equal results.
+	// Layout `calls` shows one case after another. `table` names the function once and groups equal results, and is the default for `chat`.
 	Layout string `json:"layout,omitzero"`
 
 	// MaxExamples Caps the count. Zero means zero.

@@ -479,7 +479,7 @@ components:
           type: string
           nullable: true
           pattern: ^(calls|table)?$
-          description: "`calls` shows one case after another. `table` names the function once and groups equal results."
+          description: "`calls` shows one case after another. `table` names the function once and groups equal results, and is the default for `chat`."
         report:
           type: string
           nullable: true

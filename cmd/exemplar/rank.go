@@ -36,7 +36,7 @@ type rankCmd struct {
 	TokenBudget     *int   `group:"Prompt" placeholder:"N" help:"Most tokens in the whole prompt."`
 	MaxExamples     *int   `group:"Prompt" placeholder:"N" help:"Most examples in the prompt."`
 	BudgetTokenizer string `group:"Prompt" placeholder:"NAME" help:"What tokens are counted in: o200k_base, cl100k_base or a name from --budget-tokenizers (default: the scorer's)."`
-	Layout          string `group:"Prompt" placeholder:"NAME" help:"calls (default), or table, which names the function once and groups equal results."`
+	Layout          string `group:"Prompt" placeholder:"NAME" help:"calls, or table, which names the function once and groups equal results (default: table for chat, else calls)."`
 	Template        string `group:"Prompt" xor:"before,after" placeholder:"NAME" help:"docstring (default) or chat."`
 	Before          string `group:"Prompt" xor:"before" placeholder:"TEXT" help:"Your own text before the examples, in place of a template."`
 	After           string `group:"Prompt" xor:"after" placeholder:"TEXT" help:"Your own text after them."`

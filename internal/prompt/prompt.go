@@ -30,7 +30,7 @@ type Spec struct {
 	Description, Signature string
 	// Function is "name" or "Type.method". It names the function where there is no signature.
 	Function string
-	// Language is Python when empty, Template is Docstring and Layout is Calls.
+	// Language is Python when empty, Template is Docstring, and Layout is Table for Chat and else Calls.
 	Language, Template, Layout string
 	// Before and After surround the examples of the Custom template, which
 	// shows nothing else.
@@ -70,7 +70,8 @@ func New(spec Spec) (*Builder, error) {
 		return nil, fail("template", "text before and after the examples needs the %s template", Custom)
 	}
 
-	b := &Builder{spec: spec, lang: language, function: sig.Function, table: spec.Layout == Table}
+	b := &Builder{spec: spec, lang: language, function: sig.Function}
+	b.table = spec.Layout == Table || spec.Layout == "" && spec.Template == Chat
 	if b.function.Name == "" && spec.Function != "" {
 		b.function = lang.Unknown(lang.LastName(spec.Function))
 	}
