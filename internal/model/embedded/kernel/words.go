@@ -47,7 +47,7 @@ func (s *Set) Normalize(x []Vec, ones []float32) (unit Vec) {
 // by the worth of its unit, as one more element, and unit is that of x.
 func (s *Set) ProductWords(out []Vec, a []float32, rowStep, step int, x []Vec, unit *Vec) {
 	const size = int(unsafe.Sizeof(a[0]))
-	_ = a[(len(out)-1)*rowStep+len(x)*step]
+	_ = a[(len(out)-1)*rowStep+len(x)*step+1:]
 	for row := 0; row < len(out); row += s.blockRows {
 		outputs := out[row : row+s.blockRows]
 		for lane := 0; lane < Lanes; lane += s.blockLanes {
