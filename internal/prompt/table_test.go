@@ -28,6 +28,17 @@ func TestATableNamesTheFunctionOnce(t *testing.T) {
 	assert.NotContains(t, b.Render(cases...), "arguments", "what is scored stays in the calls layout")
 }
 
+func TestOnlyChatIsATableByDefault(t *testing.T) {
+	for spec, want := range map[prompt.Spec]string{
+		{Template: prompt.Chat}:                       "f: arguments -> result\n1 -> 2\n",
+		{Template: prompt.Chat, Layout: prompt.Calls}: "f(1) == 2\n",
+		{}: "f(1) == 2\n",
+	} {
+		b := builder(t, spec)
+		assert.Equal(t, want, b.Prompt(mustCase(t, b, text("f(1) == 2"))).Block)
+	}
+}
+
 // A reader who knows only the heading and the language's tokens gets every case back.
 func TestATableReadsBackAsItsCases(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {

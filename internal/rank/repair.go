@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -90,18 +91,12 @@ func (p *Pool) isOpen() []bool {
 }
 
 // addNotes puts as many notes into every prompt as fit in their share of the
-// room: a third if there are failed cases to show, and else two thirds. The
-// first is cut short rather than left out.
+// room. The first is cut short rather than left out.
 func (p *Pool) addNotes(ctx context.Context, counter Counter, notes []string) error {
 	if len(notes) == 0 || p.limits.examples == 0 {
 		return nil
 	}
-	thirds := 2
-	if slices.ContainsFunc(p.Open, func(c *Candidate) bool { return c.Failed }) {
-		thirds = 1
-	}
-	share := cost{p.room.tokens.prompt / 3 * thirds, p.room.tokens.block / 3 * thirds}
-	notes, err := fitNotes(ctx, counter, p.builder, notes, min(share.prompt, share.block))
+	notes, err := fitNotes(ctx, counter, p.builder, notes, p.roomForNotes())
 	if err != nil || len(notes) == 0 {
 		return err
 	}
@@ -118,6 +113,21 @@ func (p *Pool) addNotes(ctx context.Context, counter Counter, notes []string) er
 	}
 	p.room.tokens = p.limits.budget.minus(noted.cost)
 	return nil
+}
+
+// roomForNotes is two thirds of the room. With failed cases to show it is a
+// third, or what the shortest of them leaves.
+func (p *Pool) roomForNotes() int {
+	room, shortest := min(p.room.tokens.prompt, p.room.tokens.block), math.MaxInt
+	for _, c := range p.Open {
+		if c.Failed && !c.Pinned {
+			shortest = min(shortest, c.Tokens)
+		}
+	}
+	if shortest > room {
+		return room / 3 * 2
+	}
+	return min(room/3, room-shortest)
 }
 
 // fitNotes returns the first notes that fit in some tokens.

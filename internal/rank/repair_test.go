@@ -83,6 +83,15 @@ func TestFailureTooLongToShowIsNamed(t *testing.T) {
 	assert.Equal(t, "# test_long: attempt raised KeyError\nf([1]) == 1\n", mustRank(t, engineOn(realModel(t)), req).Block)
 }
 
+func TestNotesLeaveRoomForAFailedCase(t *testing.T) {
+	req := request("", "f(["+strings.Repeat("1, ", 30)+"2]) == 32")
+	req.Examples[0].Failed, req.Notes = true, []string{"test_other: " + strings.Repeat("word ", 40)}
+	req.ExampleBudget = new(125)
+	result := mustRank(t, engineOn(realModel(t)), req)
+	assert.Equal(t, []int{0}, result.Selected)
+	assert.Contains(t, result.Block, "# test_other: ")
+}
+
 func TestRetryKeepsItsBudgetAndItsTextStaysText(t *testing.T) {
 	engine := engineOn(realModel(t))
 	hostile := rapid.StringOfN(rapid.RuneFrom([]rune("a \"\\\n\r#é\u2028")), 0, 300, -1)
