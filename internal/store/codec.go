@@ -30,26 +30,28 @@ type codec struct {
 func newCodec() (codec, error) {
 	// With only one for each processor, a small run would wait for large ones.
 	atOnce := 2*runtime.GOMAXPROCS(0) + 2
-	encoder, encErr := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(atOnce))
+	const window = 256 << 10 // so that they all stay in the processor's cache
+	encoder, encErr := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(atOnce), zstd.WithWindowSize(window))
 	decoder, decErr := zstd.NewReader(nil, zstd.WithDecoderConcurrency(atOnce))
 	return codec{encoder, decoder}, errors.Join(encErr, decErr)
 }
 
 // pack gives way to other tenants between its steps, and is always finished.
 func (c codec) pack(ctx context.Context, run NewRun) (record, error) {
+	compress := func(part []byte) []byte {
+		_ = turns.Yield(ctx)
+		return c.encoder.EncodeAll(part, nil)
+	}
+	examples, packedExamples := run.Body[run.PoolStart:run.PoolEnd], make(chan []byte, 1)
+	go func() { packedExamples <- compress(examples) }()
+
 	reply, cases := splitReply(run.Response)
 	response, replyErr := json.Marshal(&reply)
 	shown, casesErr := json.Marshal(cases)
 	if err := errors.Join(replyErr, casesErr); err != nil {
 		return record{}, fmt.Errorf("encode the run: %w", err)
 	}
-	examples := run.Body[run.PoolStart:run.PoolEnd]
 	request := slices.Concat(run.Body[:run.PoolStart], run.Body[run.PoolEnd:])
-
-	compress := func(part []byte) []byte {
-		_ = turns.Yield(ctx)
-		return c.encoder.EncodeAll(part, nil)
-	}
 	_ = turns.Yield(ctx)
 	rec := record{
 		Tenant:       run.Tenant,
@@ -70,8 +72,8 @@ func (c codec) pack(ctx context.Context, run NewRun) (record, error) {
 		Function:     subjectOf(request, run.PoolStart).name(),
 		RetryOf:      run.RetryOf,
 		FailedCases:  int32(reply.failedCases()),
-		PoolExamples: compress(examples),
 		PoolShown:    compress(shown),
+		PoolExamples: <-packedExamples,
 	}
 	rec.Retry = run.HasReport || rec.RetryOf != nil || rec.FailedCases > 0
 	if isKeyed(rec.ID) {
