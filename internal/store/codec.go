@@ -42,17 +42,18 @@ func (c codec) pack(ctx context.Context, run NewRun) (record, error) {
 		_ = turns.Yield(ctx)
 		return c.encoder.EncodeAll(part, nil)
 	}
-	examples, packedExamples := run.Body[run.PoolStart:run.PoolEnd], make(chan []byte, 1)
-	go func() { packedExamples <- compress(examples) }()
-
 	reply, cases := splitReply(run.Response)
-	response, replyErr := json.Marshal(&reply)
-	shown, casesErr := json.Marshal(cases)
-	if err := errors.Join(replyErr, casesErr); err != nil {
-		return record{}, fmt.Errorf("encode the run: %w", err)
-	}
+	var response []byte
+	encoded := make(chan error, 1)
+	go func() { // the reply takes about as long as the pool
+		plain, err := json.Marshal(&reply)
+		response = compress(plain)
+		encoded <- err
+	}()
+	examples := run.Body[run.PoolStart:run.PoolEnd]
 	request := slices.Concat(run.Body[:run.PoolStart], run.Body[run.PoolEnd:])
-	_ = turns.Yield(ctx)
+	shown, casesErr := json.Marshal(cases)
+
 	rec := record{
 		Tenant:       run.Tenant,
 		ID:           run.Response.RunID,
@@ -67,14 +68,17 @@ func (c codec) pack(ctx context.Context, run NewRun) (record, error) {
 		Pool:         poolHash(run.Tenant, examples, shown),
 		PoolOffset:   int32(run.PoolStart),
 		Request:      compress(request),
-		Response:     compress(response),
 		BodyHash:     run.BodyHash,
 		Function:     subjectOf(request, run.PoolStart).name(),
 		RetryOf:      run.RetryOf,
 		FailedCases:  int32(reply.failedCases()),
+		PoolExamples: compress(examples),
 		PoolShown:    compress(shown),
-		PoolExamples: <-packedExamples,
 	}
+	if err := errors.Join(<-encoded, casesErr); err != nil {
+		return record{}, fmt.Errorf("encode the run: %w", err)
+	}
+	rec.Response = response
 	rec.Retry = run.HasReport || rec.RetryOf != nil || rec.FailedCases > 0
 	if isKeyed(rec.ID) {
 		rec.Position = new(uuid.Must(uuid.NewV7()))
