@@ -2,7 +2,6 @@ package rank
 
 import (
 	"cmp"
-	"container/heap"
 	"context"
 	"math"
 	"slices"
@@ -151,22 +150,22 @@ func (v *cover) takeGreedily(s *Selection, wanted func(*Candidate) bool) {
 			queue = append(queue, queued{c, v.gain(c, worth, s), len(s.Chosen)})
 		}
 	}
-	heap.Init(&queue)
+	queue.arrange()
 	for len(queue) > 0 && s.left.examples > 0 {
 		top := &queue[0]
 		best := top.Candidate
 		if s.Has(best) {
-			heap.Pop(&queue)
+			queue = queue.withoutTop()
 			continue
 		}
 		if !s.Fits(best) { // and so, near the end, are most others
 			queue = slices.DeleteFunc(queue, func(q queued) bool { return !s.Fits(q.Candidate) })
-			heap.Init(&queue)
+			queue.arrange()
 			continue
 		}
 		if top.picks < len(s.Chosen) {
 			top.gain, top.picks = v.gain(best, worth, s), len(s.Chosen)
-			heap.Fix(&queue, 0)
+			queue.sink(0)
 			continue
 		}
 		cheaper := s.cheapenedBy(best)
@@ -174,7 +173,7 @@ func (v *cover) takeGreedily(s *Selection, wanted func(*Candidate) bool) {
 		v.show(best, worth)
 		for _, c := range cheaper {
 			if wanted(c) && s.Fits(c) {
-				heap.Push(&queue, queued{c, v.gain(c, worth, s), len(s.Chosen)})
+				queue = queue.with(queued{c, v.gain(c, worth, s), len(s.Chosen)})
 			}
 		}
 	}

@@ -151,6 +151,9 @@ func (s *suite) reconcile() {
 			contested[c.InputKey] = true
 		}
 	}
+	if len(standsFor) == len(s.cases) && len(contested) == 0 {
+		return
+	}
 	for i := range s.cases {
 		c := &s.cases[i]
 		switch first := standsFor[c.Key]; {

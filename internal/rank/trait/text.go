@@ -118,6 +118,9 @@ func (x *Index) text(s subject, content string) {
 }
 
 func (x *Index) words(s subject, f family, text string) {
+	if text == "" {
+		return
+	}
 	for w := range wordsOf(text) {
 		x.noteText(s, f, w)
 	}
