@@ -194,9 +194,18 @@ func (v *cover) Pick(pool *Pool, s *Selection) Verdicts {
 		if !s.Has(c) {
 			gains[c.Index] = v.gain(c, worth, s)
 		}
+		gains[c.Index] = rounded(gains[c.Index])
 		verdicts.Scores[c.Index] = &gains[c.Index]
 	}
 	return verdicts
+}
+
+// rounded keeps about four figures of a gain. The others mean nothing, and would be
+// half of a stored run.
+func rounded(gain float64) float64 {
+	_, exponent := math.Frexp(gain)
+	scale := math.Pow10(max(4-int(float64(exponent)*math.Ln2/math.Ln10), 0))
+	return math.Round(gain*scale) / scale
 }
 
 // reasons names all of a case's labels that no case before it has, and the
