@@ -37,7 +37,7 @@ func Terms() (families, ofTrait, ofCase []string) {
 		}
 		return names
 	}
-	return named("family", trait.Families()), named("trait", trait.TraitMeasures()), named("case", trait.CaseMeasures())
+	return named("family", trait.Families()), named("trait", trait.NamesForTraits()), named("case", trait.NamesForCases())
 }
 
 // scales are Weights in the order of Terms.

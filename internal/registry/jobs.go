@@ -10,7 +10,6 @@ import (
 	"github.com/riverqueue/river"
 
 	"exemplar/internal/model"
-	"exemplar/internal/model/turns"
 	"exemplar/internal/store"
 	"exemplar/internal/store/queries"
 	"exemplar/internal/train"
@@ -116,8 +115,6 @@ func (s *Store) fit(ctx context.Context, job fitJob, training queries.TrainingRo
 		return errNoRoom
 	}
 	defer s.fitting.Release(size)
-	ctx, task := s.processors.Begin(turns.For(ctx, turns.Party{Background: true}))
-	defer task.End()
 
 	rows, err := store.Fetch(ctx, s.db, func(ctx context.Context, q *queries.Queries) ([][]byte, error) { return q.Labels(ctx, job.Network) })
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
 	"exemplar/internal/model"
+	"exemplar/internal/model/turns"
 	"exemplar/internal/store"
 	"exemplar/internal/store/queries"
 )
@@ -113,6 +114,8 @@ func (w *worker[T]) attempt(ctx context.Context, job *river.Job[T]) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, longestAttempt)
 	defer cancel()
+	ctx, task := w.store.processors.Begin(turns.For(ctx, turns.Party{Background: true}))
+	defer task.End()
 	training, err := store.Fetch(ctx, w.store.db, func(ctx context.Context, q *queries.Queries) (queries.TrainingRow, error) {
 		return q.Training(ctx, job.Args.network())
 	})

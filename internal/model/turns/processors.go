@@ -11,10 +11,13 @@ import (
 )
 
 const (
-	// slice is about how long each of two busy tenants runs before the other does.
-	slice = 20 * time.Millisecond
+	// slice is about how long each of two busy tenants runs before the other does. At each
+	// change the one that stops still finishes its step, so a shorter one wastes more.
+	slice = 50 * time.Millisecond
+	// moment is how often that is decided, and how long a short wait keeps its claim.
+	moment = 10 * time.Millisecond
 	// largestDebt is twice as long as a tenant that has been busy gives way at a stretch.
-	largestDebt = 200 * time.Millisecond
+	largestDebt = 400 * time.Millisecond
 	// processorsPerTask is what a task may keep busy: it works in halves, and makes garbage.
 	processorsPerTask = 2
 )
@@ -164,7 +167,7 @@ func BeforeShortWait(ctx context.Context) (done func() bool) {
 		return func() bool { return false }
 	}
 	t.releaseTurn()
-	return time.AfterFunc(slice/2, func() { t.start(waiting) }).Stop
+	return time.AfterFunc(moment, func() { t.start(waiting) }).Stop
 }
 
 // End ends the task for good. It may be called again.
@@ -261,6 +264,6 @@ func (p *Processors) decide() {
 		p.changed = make(chan struct{})
 	}
 	if atWork > 1 {
-		p.timer.Reset(slice / 4)
+		p.timer.Reset(moment)
 	}
 }

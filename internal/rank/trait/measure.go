@@ -52,8 +52,8 @@ const (
 	caseMeasures
 )
 
-// TraitMeasures names the measures of a trait, in their order.
-func TraitMeasures() []string {
+// NamesForTraits names the measures of a trait, in their order.
+func NamesForTraits() []string {
 	return []string{
 		ofResult:          "of the result",
 		inArgument:        "within an argument",
@@ -75,8 +75,8 @@ func TraitMeasures() []string {
 	}
 }
 
-// CaseMeasures names the measures of a case, in their order.
-func CaseMeasures() []string {
+// NamesForCases names the measures of a case, in their order.
+func NamesForCases() []string {
 	return []string{
 		placeInSuite:       "place",
 		isFirst:            "first",
