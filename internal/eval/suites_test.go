@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -45,6 +46,7 @@ func TestRulesOutDraftsWithNoGeneratorOrSandbox(t *testing.T) {
 func writePrograms(t *testing.T, prompts string) string {
 	data, err := os.ReadFile(prompts)
 	require.NoError(t, err)
+	negative := regexp.MustCompile(`-\d`)
 	var programs strings.Builder
 	require.NoError(t, dataset.EachLine(data, func(_ int, line []byte) error {
 		var in map[string]any
@@ -53,7 +55,7 @@ func writePrograms(t *testing.T, prompts string) string {
 		switch {
 		case strings.Contains(text, "shout"):
 			program = ""
-		case strings.Contains(text, "size(-"):
+		case negative.MatchString(text):
 			program = "```python\ndef size(n: Whole): return abs(n)\n```"
 		}
 		fmt.Fprintf(&programs, "{\"id\": %q, \"program\": %q}\n", in["id"], program)
