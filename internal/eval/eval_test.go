@@ -81,7 +81,7 @@ func fakeServer(t *testing.T) (g *generator.Server, asked func() map[string]int)
 			req.Prompt += m.Content
 		}
 		body := `\n    return 7`
-		if strings.Contains(req.Prompt, "    sign(") {
+		if strings.Contains(req.Prompt, "    sign(") || strings.Contains(req.Prompt, "    sign: ") {
 			body = `\n    return max(-1, min(1, n))`
 		}
 		_, _ = io.WriteString(w, `{"choices": [{"text": "`+body+`", "message": {"content": "def sign(n):`+body+`"}}]}`)
