@@ -21,7 +21,7 @@ import (
 
 // byteFormat changes with the layout of the 8-bit weights, and with anything in
 // the way that they are made or checked.
-const byteFormat = 3
+const byteFormat = 6
 
 // useBytes gives Logprobs 8-bit products, if they are faster on this CPU and keep
 // the model accurate. It is called before the machine is shared.

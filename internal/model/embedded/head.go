@@ -43,7 +43,7 @@ func (m *machine) logprobs(ctx context.Context, t *tree, queries []query, j job)
 // gather packs the rows of a pass that have queries into as few tiles as it can.
 func (m *machine) gather(p *pass, queries []query, answers []float32) []*asking {
 	asks := m.asks[:0]
-	var ask *asking
+	filling := map[kernel.Precision]*asking{}
 	for _, t := range p.tiles {
 		for lane, r := range t.rows {
 			first, _ := slices.BinarySearchFunc(queries, query{row: int32(r)}, query.compare)
@@ -51,9 +51,12 @@ func (m *machine) gather(p *pass, queries []query, answers []float32) []*asking 
 			if first == end {
 				continue
 			}
-			if ask == nil || len(ask.rows) == lanes || ask.precision != t.precision {
+			precision := headPrecision(t.precision, int(p.rows[r].depth))
+			ask := filling[precision]
+			if ask == nil || len(ask.rows) == lanes {
 				ask, asks = m.asks[len(asks)], asks[:len(asks)+1]
-				ask.rows, ask.targets, ask.precision = ask.rows[:0], ask.targets[:0], t.precision
+				ask.rows, ask.targets, ask.precision = ask.rows[:0], ask.targets[:0], precision
+				filling[precision] = ask
 				clear(ask.state)
 			}
 			to := len(ask.rows)

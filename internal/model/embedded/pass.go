@@ -48,6 +48,9 @@ func newMachine(c *config, w *weights, set *kernel.Set) *machine {
 	}
 	for range tilesPerWorker * len(m.workers) {
 		m.tiles = append(m.tiles, newTile(c))
+	}
+	// The head's precisions part at another position, which can leave one more tile part empty.
+	for range len(m.tiles) + 1 {
 		m.asks = append(m.asks, newAsking(c))
 	}
 	for i := range m.memory {
@@ -63,7 +66,7 @@ type observer func(t *tile, matrix *kernel.Weights, x []kernel.Vec)
 type job struct {
 	// layers is how many of the model's to compute. After the last, states are normalized.
 	layers int
-	// precision is that of the products. Byte starts at firstBytePosition.
+	// precision is that of the products. Byte starts after the opening.
 	precision kernel.Precision
 	// observe may be nil.
 	observe observer
@@ -119,24 +122,15 @@ type pass struct {
 	tiles []*tile
 }
 
-// plan deals as many rows from start on as a number of tiles can hold. A tile has one
+// plan deals rows from start on to at most a number of tiles. A tile has one
 // precision, so the opening of a prompt does not share one with the rest.
 func (m *machine) plan(t *tree, start, tiles int, precision kernel.Precision) *pass {
-	tilesFor := func(rows int) int { return (rows + lanes - 1) / lanes }
-	rows := t.rows
-	var opening, rest []int
-	end := start
-	for ; end < len(rows); end++ {
-		group := &rest
-		if precision == kernel.Byte && int(rows[end].depth) < firstBytePosition {
-			group = &opening
-		}
-		if len(*group)%lanes == 0 && tilesFor(len(opening))+tilesFor(len(rest)) == tiles {
-			break
-		}
-		*group = append(*group, end)
+	var first opening
+	if precision == kernel.Byte {
+		first = openingFor(m.workers[0].Set)
 	}
-	p := &pass{tree: t, start: start, end: end}
+	early, rest := t.split(start, tiles, first.length)
+	p := &pass{tree: t, start: start, end: start + len(early) + len(rest)}
 	deal := func(group []int, precision kernel.Precision) {
 		for own := range slices.Chunk(group, lanes) {
 			next := m.tiles[len(p.tiles)]
@@ -144,9 +138,36 @@ func (m *machine) plan(t *tree, start, tiles int, precision kernel.Precision) *p
 			p.tiles = append(p.tiles, next)
 		}
 	}
-	deal(opening, kernel.Full)
+	deal(early, first.precision)
 	deal(rest, precision)
 	return p
+}
+
+// split sorts consecutive rows from start on into those above a depth and the rest, each
+// for tiles of their own. If the tiles cannot hold all the rows, it fills two thirds of
+// them or more, and stops where the fewest lanes are left empty.
+func (t *tree) split(start, tiles, depth int) (early, rest []int) {
+	tilesFor := func(rows []int) int { return (len(rows) + lanes - 1) / lanes }
+	var bestEarly, bestRest []int
+	leastEmpty := lanes
+	for r := start; r < len(t.rows); r++ {
+		group := &rest
+		if int(t.rows[r].depth) < depth {
+			group = &early
+		}
+		if len(*group)%lanes == 0 {
+			used := tilesFor(early) + tilesFor(rest)
+			empty := used*lanes - len(early) - len(rest)
+			if 3*used >= 2*tiles && empty <= leastEmpty {
+				bestEarly, bestRest, leastEmpty = early, rest, empty
+			}
+			if used == tiles {
+				return bestEarly, bestRest
+			}
+		}
+		*group = append(*group, r)
+	}
+	return early, rest
 }
 
 // compute takes a pass through the job's layers. For each layer, carried has the

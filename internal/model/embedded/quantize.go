@@ -11,14 +11,9 @@ import (
 )
 
 const (
-	// firstBytePosition keeps a prompt's first tokens in full precision. They hold
-	// the largest activations, and a pool shares them. The mean over a short prompt,
-	// which has few errors to cancel, then has few errors at all.
-	firstBytePosition = lanes
-
 	// maxTokenError is the most that 8 bits may move a logprob of the sample, as a
 	// root mean square. Independent errors of that size move a log perplexity most at
-	// twice firstBytePosition, where 0.03 is then about five standard deviations.
+	// twice shortOpening, where 0.03 is then about five standard deviations.
 	maxTokenError = 0.07
 	// maxDrift bounds the mean of those errors, which no length of prompt cancels.
 	maxDrift = 0.012
@@ -50,7 +45,7 @@ func (w *weights) groups() [][]*kernel.Weights {
 // if they would not keep a log perplexity within 0.03.
 func (m *machine) quantize(ctx context.Context, tokens []model.Token) ([]byte, error) {
 	tokens = tokens[:min(len(tokens), sampleTokens+1, m.c.Context)]
-	if len(tokens) < 4*firstBytePosition {
+	if len(tokens) < 4*shortOpening {
 		return nil, nil
 	}
 	t := newTree([][]model.Token{tokens[:len(tokens)-1]})
@@ -59,7 +54,7 @@ func (m *machine) quantize(ctx context.Context, tokens []model.Token) ([]byte, e
 	needsCheck := m.w.fingerprint != defaultFingerprint
 	var queries []query
 	if needsCheck {
-		queries = t.queries([]model.Sequence{{Tokens: tokens, From: firstBytePosition + 1}})
+		queries = t.queries([]model.Sequence{{Tokens: tokens, From: openingFor(m.workers[0].Set).length + 1}})
 	}
 	seen := inputs{byMatrix: map[*kernel.Weights]*moments{}}
 	full, err := m.logprobs(ctx, t, queries, job{layers: m.c.Layers, precision: kernel.Half, observe: seen.observe})

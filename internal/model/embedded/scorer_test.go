@@ -68,12 +68,12 @@ func matchReference(t *testing.T, s *Scorer, expected []modeltest.Expected) {
 	}
 	logprobs, err := s.Logprobs(t.Context(), seqs)
 	require.NoError(t, err)
-	var worstScore, worstState float64
+	var worstScore, worstToken, worstState float64
 	for i, want := range expected {
 		require.Len(t, logprobs[i], len(want.Tokens)-1)
 		worstScore = max(worstScore, math.Abs(math.Log(want.Perplexity)-model.LogPerplexity(logprobs[i])))
-		if want.Logprobs != nil {
-			require.InDeltaSlice(t, want.Logprobs, logprobs[i], 0.5)
+		for j, logprob := range want.Logprobs {
+			worstToken = max(worstToken, math.Abs(float64(logprob-logprobs[i][j])))
 		}
 	}
 	got, err := s.Embed(t.Context(), withState)
@@ -81,8 +81,13 @@ func matchReference(t *testing.T, s *Scorer, expected []modeltest.Expected) {
 	for i, want := range states {
 		worstState = max(worstState, relativeError(want, got[i]))
 	}
-	t.Logf("largest errors: %.5f in log perplexity, %.3f%% in a state", worstScore, 100*worstState)
+	t.Logf("largest errors: %.5f in log perplexity, %.3f in a logprob, %.3f%% in a state", worstScore, worstToken, 100*worstState)
 	require.Less(t, worstScore, modeltest.Tolerance)
+	tokenTolerance := 0.25
+	if openingFor(loaded(t, s).workers[0].Set).length == shortOpening {
+		tokenTolerance = 0.5 // with VNNI, one token is off by 0.26
+	}
+	require.Less(t, worstToken, tokenTolerance)
 	require.Less(t, worstState, 0.01)
 }
 

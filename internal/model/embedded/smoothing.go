@@ -23,7 +23,7 @@ type moments struct {
 }
 
 func (in *inputs) observe(t *tile, matrix *kernel.Weights, x []kernel.Vec) {
-	if t.rows[0] < firstBytePosition {
+	if t.rows[0] < shortOpening {
 		return
 	}
 	in.mu.Lock()

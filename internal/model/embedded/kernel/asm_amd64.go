@@ -69,10 +69,10 @@ func productPairsAVX512(out, start, x *float32, a *uint16, n, rowStep int, ahead
 func pairAVX512(dst, x *float32, n int)
 
 //go:noescape
-func productBytesVNNIAVX512(out, start, x *float32, a *byte, n int, step *float32)
+func productBytesVNNIAVX512(out, start, x *float32, a *byte, n int, step *float32, lead int)
 
 //go:noescape
-func productWordsVNNIAVX512(out, by, x, a *float32, n, rowStep, step int)
+func productWordsVNNIAVX512(out, by, x, a *float32, n, rowStep, step int, ahead unsafe.Pointer)
 
 //go:noescape
 func joinAVX512(dst, low, high *float32, n int)
@@ -136,16 +136,16 @@ func setAVX2() Set {
 }
 
 //go:noescape
-func productBytesVNNIAVX2(out, start, x *float32, a *byte, n int, step *float32)
+func productBytesVNNIAVX2(out, start, x *float32, a *byte, n int, step *float32, lead int)
 
 //go:noescape
-func productWordsVNNIAVX2(out, by, x, a *float32, n, rowStep, step int)
+func productWordsVNNIAVX2(out, by, x, a *float32, n, rowStep, step int, ahead unsafe.Pointer)
 
 //go:noescape
 func joinAVX2(dst, low, high *float32, n int)
 
 //go:noescape
-func productGroupsAVX2(out, start, x *float32, a *byte, n int, step *float32)
+func productGroupsAVX2(out, start, x *float32, a *byte, n int, step *float32, lead int)
 
 //go:noescape
 func narrowGroupsAVX2(dst, x, by, squares *float32, n int)
@@ -154,4 +154,7 @@ func narrowGroupsAVX2(dst, x, by, squares *float32, n int)
 func largestGroupAVX2(acc, x *float32, n int)
 
 //go:noescape
-func productWordsAVX2(out, by, x, a *float32, n, rowStep, step int)
+func productWordsAVX2(out, by, x, a *float32, n, rowStep, step int, ahead unsafe.Pointer)
+
+//go:noescape
+func weightWordsAVX2(dst *float32, src *uint16, by *float32, n int)

@@ -63,4 +63,4 @@ func setNEON() Set {
 }
 
 //go:noescape
-func productBytesNEON(out, start, x *float32, a *byte, n int, step *float32)
+func productBytesNEON(out, start, x *float32, a *byte, n int, step *float32, lead int)

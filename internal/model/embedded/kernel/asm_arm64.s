@@ -553,14 +553,15 @@ loop:
 	FMOVQ F2, 0(R4)
 	RET
 
-// func productBytesNEON(out, start, x *float32, a *byte, n int, step *float32)
-TEXT ·productBytesNEON(SB), NOSPLIT, $0-48
+// func productBytesNEON(out, start, x *float32, a *byte, n int, step *float32, lead int)
+TEXT ·productBytesNEON(SB), NOSPLIT, $0-56
 	MOVD out+0(FP), R0
 	MOVD start+8(FP), R1
 	MOVD x+16(FP), R2
 	MOVD a+24(FP), R3
 	MOVD n+32(FP), R4
 	MOVD step+40(FP), R5
+	MOVD lead+48(FP), R6
 	ADD $0, R3, R16
 	VLD1R (R16), [V0.S4]
 	ADD $0, R3, R16
@@ -593,15 +594,16 @@ TEXT ·productBytesNEON(SB), NOSPLIT, $0-48
 	VLD1R (R16), [V14.S4]
 	ADD $12, R3, R16
 	VLD1R (R16), [V15.S4]
-	MOVD ZR, R6
-	ADD R3, R6, R6
-	ADD $96, R6
+	MOVD ZR, R7
+	ADD R3, R7, R7
+	ADD $96, R7
+	ADD R7, R6, R6
 loop:
 	FMOVQ 0(R2), F16
 	FMOVQ 16(R2), F17
 	FMOVQ 32(R2), F18
 	FMOVQ 48(R2), F19
-	FMOVQ 0(R6), F20
+	FMOVQ 0(R7), F20
 	WORD $0x4f94e200 // SDOT V20.B4[0], V16.B16, V0.S4
 	WORD $0x4f94e221 // SDOT V20.B4[0], V17.B16, V1.S4
 	WORD $0x4f94e242 // SDOT V20.B4[0], V18.B16, V2.S4
@@ -619,8 +621,8 @@ loop:
 	WORD $0x4fb4ea4e // SDOT V20.B4[3], V18.B16, V14.S4
 	WORD $0x4fb4ea6f // SDOT V20.B4[3], V19.B16, V15.S4
 	ADD $128, R2
-	PRFM 8192(R6), PLDL2KEEP
-	ADD $32, R6
+	PRFM 8192(R7), PLDL2KEEP
+	ADD $32, R7
 	SUB $1, R4
 	CBNZ R4, loop
 	FMOVQ 0(R5), F16

@@ -37,7 +37,13 @@ const (
 type Smoothing struct{ Mean, Gain []float32 }
 
 // ByteSize is the length that w.Bytes must have.
-func (s *Set) ByteSize(w *Weights) int { return w.Rows() / Block * s.blockBytes(w) }
+func (s *Set) ByteSize(w *Weights) int {
+	size := w.Rows() / Block * s.blockBytes(w)
+	if s.takesWords(w) {
+		size += 4 * w.Rows()
+	}
+	return size
+}
 
 func (s *Set) blockBytes(w *Weights) int {
 	n, quads := s.byteLoop(w)
@@ -135,6 +141,10 @@ func (m *Multiplier) Quantize(w *Weights, first, end int) {
 		for lane := 0; lane < count; lane += 4 {
 			widenFour(x, lane, w, first+lane)
 		}
+		if m.takesWords(w) {
+			units := m.wordUnits(x)
+			copy(w.rowUnits()[first:], units[:count])
+		}
 		m.Product(biases, w.Smoothing.Mean, 0, 1, x, false)
 		header := [headerQuads]Vec{biasQuad: biases[0]}
 		steps, offsets := m.roundWeights(x, inverse)
@@ -146,7 +156,7 @@ func (m *Multiplier) Quantize(w *Weights, first, end int) {
 			block := w.Bytes[(first+lane)/Block*m.blockBytes(w):][:m.blockBytes(w)]
 			quads := unsafe.Slice((*[Block]float32)(unsafe.Pointer(&block[0])), len(block)/quadBytes)
 			copyLanes(quads[:headerQuads], header[:], lane)
-			copyLanes(quads[headerQuads:], x, lane)
+			copyLanes(quads[headerQuads:], x[:len(quads)-headerQuads], lane)
 		}
 	}
 }
@@ -176,14 +186,17 @@ func copyLanes(quads [][Block]float32, from []Vec, lane int) {
 
 func (m *Multiplier) projectBytes(out []Vec, w *Weights, first int, x *Operand, accumulate bool) {
 	size := m.blockBytes(w)
+	share := size * m.blockRows * m.blockLanes / (Block * Lanes)
 	n, _ := m.byteLoop(w)
 	blocks, inputs := w.Bytes[first/Block*size:], x.vecs[:w.Columns/4]
 	for outputs := range slices.Chunk(out, Block) {
 		block, start := blocks[:size], m.start(outputs, accumulate)
 		blocks = blocks[size:]
+		lead := size
 		for row := 0; row < Block; row += m.blockRows {
 			for lane := 0; lane < Lanes; lane += m.blockLanes {
-				m.productBytes(&outputs[row][lane], &start[row][lane], &inputs[0][lane], &block[4*row], n, &x.step[lane])
+				m.productBytes(&outputs[row][lane], &start[row][lane], &inputs[0][lane], &block[4*row], n, &x.step[lane], lead)
+				lead += share
 			}
 		}
 	}

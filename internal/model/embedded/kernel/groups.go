@@ -3,26 +3,26 @@ package kernel
 import "math"
 
 // AVX2 without VNNI multiplies bytes into 16-bit sums of two, and widening each
-// of those costs as much again. So its weights come in groups of eight, each
+// of those costs as much again. So its weights come in groups of sixteen, each
 // scaled so that its products can be summed in 16 bits, and widened once.
 //
-// Four quads hold two groups: one in the first two bytes of each, and one in the
+// Eight quads hold two groups: one in the first two bytes of each, and one in the
 // last two. Inputs are written with 128 added. Rounding adds at most 1 to the sum
-// of a pair, and √2 to the norm of a group, and so:
+// of a pair, and 2 to the norm of a group, and so:
 //
 //   - No weight, and no sum of a pair, is over 127 before rounding. The instruction
 //     does not saturate, as 255·128 < 2¹⁵.
 //   - A group's norm is at most weightNorm, and that of its inputs inputNorm. Its sum
-//     may wrap on the way, but less its tag it fits again, as 161.5·201.5 + 127 < 2¹⁵.
+//     may wrap on the way, but less its tag it fits again, as 162·201 + 127 < 2¹⁵.
 //
-// A fifth quad holds the two 16-bit tags. A tag is 128 times the sum of the weights,
+// A ninth quad holds the two 16-bit tags. A tag is 128 times the sum of the weights,
 // which cancels the inputs' 128, plus the group's multiplier: its scale, in steps of
 // its row. Widening applies that at no cost. Subtracting the whole tag takes the
 // multiplier's square from the result, which the row's offset gives back.
 const (
-	groupQuads            = 4
+	groupQuads            = 8
 	groupColumns          = 4 * groupQuads
-	weightNorm, inputNorm = 160, 200
+	weightNorm, inputNorm = 160, 199
 	// maxMultiplier fills the bits that a multiple of 128 leaves free.
 	maxMultiplier = 127
 )
@@ -58,7 +58,7 @@ func (s *Set) roundGroups(x []Vec, peak *Vec) (step Vec, offsets [Lanes]int32) {
 	var by, squares Vec
 	for lane := range Lanes {
 		// The largest step is that of a group of peaks, and multipliers are rounded up.
-		step[lane] = math.Sqrt2 * 2 * peak[lane] / weightNorm / float32(limit-1)
+		step[lane] = 4 * peak[lane] / weightNorm / float32(limit-1)
 		by[lane] = 1 / step[lane]
 	}
 	for lane := 0; lane < Lanes; lane += s.width {

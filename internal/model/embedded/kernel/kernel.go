@@ -65,7 +65,8 @@ type Set struct {
 
 	// productBytes is product for a block of Weights.Bytes, from one of its rows
 	// on, and the output of narrow: out[r] = start[r] + bias[r] + step·step[r]·Σ x[k]·a[r][k].
-	productBytes func(out, start, x *float32, a *byte, n int, step *float32)
+	// With groups, it prefetches its share of a block from lead bytes on.
+	productBytes func(out, start, x *float32, a *byte, n int, step *float32, lead int)
 	// zeroByte is how productBytes wants a zero of x written: 0, or 128 where it
 	// takes unsigned bytes.
 	zeroByte float32
@@ -80,7 +81,7 @@ type Set struct {
 	// dst[i], and adds the bits of all four to sum, as integers.
 	narrow func(dst, x, by, rounder, sum *float32, n int)
 	// narrowGroups is nil unless productBytes takes grouped weights, and counts n
-	// in groupColumns. It packs that many Vecs into five of dst, n times. A group's
+	// in groupColumns. It packs that many Vecs into nine of dst, n times. A group's
 	// multiplier is its least step times by, rounded up. Its square is added to squares.
 	narrowGroups func(dst, x, by, squares *float32, n int)
 	// largestGroup comes with it, and folds each group's sum of squares into acc.
@@ -88,10 +89,13 @@ type Set struct {
 
 	// productWords is product for pairs of int16s, with a float32 after each row:
 	// out[r] = by·a[r·rowStep + n·step]·Σ x[k]·a[r·rowStep + k·step]. Only some sets
-	// have it and join.
-	productWords func(out, by, x, a *float32, n, rowStep, step int)
+	// have it and join. With weightWords, it prefetches its share of 2n columns.
+	productWords func(out, by, x, a *float32, n, rowStep, step int, ahead unsafe.Pointer)
 	// join rounds n·width consecutive values of low and of high, as the halves of dst's.
 	join func(dst, low, high *float32, n int)
+	// weightWords rounds 2n·width consecutive bfloat16 values, times a scalar, to int16s.
+	// Only some of those sets have it.
+	weightWords func(dst *float32, src *uint16, by *float32, n int)
 }
 
 // Available returns the sets that this CPU can run, fastest first. The last is

@@ -70,6 +70,31 @@ func TestBytesStayCloseToFullProducts(t *testing.T) {
 	}
 }
 
+func TestWordWeightsStayCloseToFullProducts(t *testing.T) {
+	for _, set := range slices.DeleteFunc(Available(), func(s Set) bool { return !s.HasWordWeights() }) {
+		for _, columns := range []int{64, 72, 576, 8192} {
+			m, in := NewMultiplier(&set), inputs{rand.New(rand.NewPCG(1, 1))}
+			w, x := in.quantized(m, 6*Block, columns), in.vecs(columns, 1)
+			clear(w.Data[Block*columns:][:2*columns])
+			w.Row(Block)[3] = 0xbf80 // all of the norm in one word
+			m.Quantize(w, 0, w.Rows())
+			for i, weight := range w.Row(2 * Block) {
+				x[i][0], x[i][1] = 0, Float32(weight) // nothing, and the largest possible sum
+			}
+			full, words := m.Prepare(slices.Clone(x), w, Full), m.Prepare(x, w, Word)
+			require.Equal(t, columns != 72, words.precision == Word)
+			want, got := NewVecs(5*Block), NewVecs(5*Block)
+			for _, accumulate := range []bool{false, true} {
+				m.Project(want, w, Block, &full, accumulate)
+				m.Project(got, w, Block, &words, accumulate)
+				for row := range want {
+					require.InDeltaSlice(t, want[row][:], got[row][:], 2e-4*float64(columns), "%s, %d columns", set.Name, columns)
+				}
+			}
+		}
+	}
+}
+
 func TestWordsStayCloseToFullProducts(t *testing.T) {
 	const size = 64
 	ones := slices.Repeat([]float32{1}, size)
@@ -182,7 +207,8 @@ func TestOperandsAreRoundedToNearest(t *testing.T) {
 		x, out := NewVecs(Block), NewVecs(Block)
 		x[0][0], x[1][1] = 1.0077, -1.0077 // just short of 1 + 2^-7
 		w := &Weights{Data: slices.Repeat([]uint16{0x3f80}, Block*Block), Columns: Block}
-		NewMultiplier(&set).Project(out, w, 0, new(set.Prepare(x, w, Half)), false)
+		m := NewMultiplier(&set)
+		m.Project(out, w, 0, new(m.Prepare(x, w, Half)), false)
 		require.InDeltaSlice(t, []float32{1.0077, -1.0077}, out[0][:2], 0.001, set.Name)
 	}
 }

@@ -30,25 +30,27 @@ func Float32(bfloat16 uint16) float32 { return math.Float32frombits(uint32(bfloa
 
 // NewVecs returns n Vecs that start on a cache line, which Go's allocator
 // grants to every size that is a power of two or more than 32 KiB. There is
-// capacity for a Block more.
-func NewVecs(n int) []Vec { return make([]Vec, max(n+Block, 257))[:n] }
+// capacity for a Block more, and to fill the last group.
+func NewVecs(n int) []Vec { return make([]Vec, max(n+groupColumns, 257))[:n] }
 
 // Multiplier is one goroutine's way to a Set's matrix products.
 type Multiplier struct {
 	*Set
-	zeros []Vec
-	wide  []float32
-	rows  []Vec
+	zeros, sums []Vec
+	wide, ones  []float32
+	rows        []Vec
 }
 
 // NewMultiplier returns a Multiplier with scratch space of its own.
-func NewMultiplier(set *Set) *Multiplier { return &Multiplier{Set: set, zeros: NewVecs(Block)} }
+func NewMultiplier(set *Set) *Multiplier {
+	return &Multiplier{Set: set, zeros: NewVecs(Block), sums: NewVecs(Block)}
+}
 
 // Operand is the input of Project, from Prepare.
 type Operand struct {
 	vecs      []Vec
 	precision Precision
-	// step is the worth of one unit of each token's bytes.
+	// step is the worth of one unit of each token's bytes or words.
 	step Vec
 }
 
@@ -60,23 +62,28 @@ const (
 	Full Precision = iota
 	// Half is bfloat16 where the Set multiplies that, and otherwise Full.
 	Half
+	// Word is 16-bit integers where the Set and the matrix allow, and otherwise Full.
+	// It needs Weights.Bytes.
+	Word
 	// Byte is 8 bits, for the weights too. It needs Weights.Bytes.
 	Byte
 )
 
 // Prepare returns x as an Operand, in x's own memory, for w and for any weights
 // with the same Smoothing. x comes from NewVecs.
-func (s *Set) Prepare(x []Vec, w *Weights, precision Precision) Operand {
+func (m *Multiplier) Prepare(x []Vec, w *Weights, precision Precision) Operand {
 	switch {
 	case precision == Byte:
-		peak := s.even(x, w.Smoothing)
-		if s.narrowGroups != nil {
-			s.limitGroups(x, &peak)
+		peak := m.even(x, w.Smoothing)
+		if m.narrowGroups != nil {
+			m.limitGroups(x, &peak)
 		}
-		step, _ := s.round(x, &peak, s.zeroByte)
+		step, _ := m.round(x, &peak, m.zeroByte)
 		return Operand{vecs: x[:len(x)/4], precision: Byte, step: step}
-	case precision == Half && s.pair != nil:
-		s.pair(&x[0][0], &x[0][0], len(x)/2)
+	case precision == Word && m.takesWords(w):
+		return m.prepareWords(x)
+	case precision == Half && m.pair != nil:
+		m.pair(&x[0][0], &x[0][0], len(x)/2)
 		return Operand{vecs: x[:len(x)/2], precision: Half}
 	}
 	return Operand{vecs: x, precision: Full}
@@ -89,12 +96,14 @@ func (m *Multiplier) Project(out []Vec, w *Weights, first int, operand *Operand,
 		m.projectBytes(out, w, first, operand, accumulate)
 		return
 	}
+	if operand.precision == Word {
+		m.projectWords(out, w, first, operand, accumulate)
+		return
+	}
 	x, size := operand.vecs, Block*w.Columns
 	for row := 0; row < len(out); row += Block {
 		block, outputs := w.Data[(first+row)*w.Columns:][:size], out[row:row+Block]
-		next := min((first+row+Block)*w.Columns, len(w.Data)-size)
-		ahead := w.Data[next:][:size]
-		touch(ahead)
+		ahead := w.blockAfter(first + row)
 		if operand.precision == Full {
 			m.wide = slices.Grow(m.wide[:0], size)[:size]
 			m.widen(&m.wide[0], &block[0], size/m.width)
@@ -104,6 +113,25 @@ func (m *Multiplier) Project(out []Vec, w *Weights, first int, operand *Operand,
 		_ = x[w.Columns/2-1]
 		m.productPairs(&outputs[0][0], &m.start(outputs, accumulate)[0][0], &x[0][0], &block[0], w.Columns/2, 2*w.Columns, unsafe.Pointer(&ahead[0]))
 	}
+}
+
+// blockAfter returns the weights to prefetch during the Block that starts at a row.
+func (w *Weights) blockAfter(row int) []uint16 {
+	size := Block * w.Columns
+	next := w.Data[min(row*w.Columns+size, len(w.Data)-size):][:size]
+	touch(next)
+	return next
+}
+
+// takeShare cuts from ahead what one call of a kernel prefetches over some columns, and
+// returns its start. With nothing ahead, that is the start of cached.
+func (s *Set) takeShare(ahead *[]uint16, columns int, cached []float32) unsafe.Pointer {
+	if len(*ahead) == 0 {
+		return unsafe.Pointer(&cached[0])
+	}
+	share := unsafe.Pointer(&(*ahead)[0])
+	*ahead = (*ahead)[columns*s.blockRows*s.blockLanes/Lanes:]
+	return share
 }
 
 // touch has the system map the pages of some weights, if it has not yet. A prefetch
@@ -129,11 +157,7 @@ func (m *Multiplier) productWhileFetching(out []Vec, a []float32, rowStep, step 
 		outputs := out[row : row+m.blockRows]
 		start := m.start(outputs, accumulate)
 		for lane := 0; lane < Lanes; lane += m.blockLanes {
-			fetch := unsafe.Pointer(&a[0])
-			if len(ahead) > 0 {
-				fetch = unsafe.Pointer(&ahead[0])
-				ahead = ahead[len(x)*m.blockRows*m.blockLanes/Lanes:]
-			}
+			fetch := m.takeShare(&ahead, len(x), a)
 			m.product(&outputs[0][lane], &start[0][lane], &x[0][lane], &a[row*rowStep], len(x), size*rowStep, size*step, fetch)
 		}
 	}

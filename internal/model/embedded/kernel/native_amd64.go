@@ -30,6 +30,7 @@ func native() []Set {
 		}
 		set.productBytes, set.productWords = productGroupsAVX2, productWordsAVX2
 		set.narrowGroups, set.largestGroup = narrowGroupsAVX2, largestGroupAVX2
+		set.weightWords = weightWordsAVX2
 		sets = append(sets, set)
 	}
 	return sets

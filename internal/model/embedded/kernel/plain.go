@@ -66,11 +66,11 @@ func plain() Set {
 			}
 		},
 		productBytes: productBytesPlain, smooth: smoothPlain, hadamard: hadamardPlain, magnitude: magnitudePlain, narrow: narrowPlain,
-		productWords: productWordsPlain, join: joinPlain,
+		productWords: productWordsPlain, join: joinPlain, weightWords: weightWordsPlain,
 	}
 }
 
-func productBytesPlain(out, start, x *float32, a *byte, n int, step *float32) {
+func productBytesPlain(out, start, x *float32, a *byte, n int, step *float32, _ int) {
 	quad := func(i int) unsafe.Pointer { return unsafe.Add(unsafe.Pointer(a), i*quadBytes) }
 	rowStep, bias := *(*float32)(quad(stepQuad)), *(*float32)(quad(biasQuad))
 	for lane := range Lanes {
@@ -124,7 +124,7 @@ func narrowPlain(dst, x, by, rounder, sum *float32, n int) {
 	}
 }
 
-func productWordsPlain(out, by, x, a *float32, n, _, step int) {
+func productWordsPlain(out, by, x, a *float32, n, _, step int, _ unsafe.Pointer) {
 	row := unsafe.Slice(a, n*step/4+1)
 	for lane := range Lanes {
 		var sum int32
@@ -140,6 +140,13 @@ func joinPlain(dst, low, high *float32, n int) {
 	word := func(value float32) uint32 { return math.Float32bits(value+rounder) & 0xffff }
 	for i, value := range flat(low, n) {
 		flat(dst, n)[i] = math.Float32frombits(word(value) | word(flat(high, n)[i])<<16)
+	}
+}
+
+func weightWordsPlain(dst *float32, src *uint16, by *float32, n int) {
+	words := unsafe.Slice((*int16)(unsafe.Pointer(dst)), 2*n*Lanes)
+	for i, value := range unsafe.Slice(src, len(words)) {
+		words[i] = int16(math.RoundToEven(float64(Float32(value)) * float64(*by)))
 	}
 }
 

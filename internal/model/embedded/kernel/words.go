@@ -32,26 +32,39 @@ func (s *Set) Words(x []Vec) []Vec {
 
 // Normalize scales each token of x to a norm of LargestWord, and returns the worth
 // of one unit. The product of two such vectors fits 32 bits.
-func (s *Set) Normalize(x []Vec, ones []float32) (unit Vec) {
+func (s *Set) Normalize(x []Vec, ones []float32) Vec {
+	unit := s.wordUnits(x)
 	var by Vec
-	s.sumSquares(&by[0], &x[0][0], len(x))
-	for lane, sum := range by {
-		unit[lane] = float32(math.Sqrt(float64(sum+1e-30))) / LargestWord
+	for lane := range by {
 		by[lane] = 1 / unit[lane]
 	}
 	s.Scale(x, x, &by, ones)
 	return unit
 }
 
+// wordUnits returns each lane's norm over LargestWord, never zero.
+func (s *Set) wordUnits(x []Vec) (units Vec) {
+	s.sumSquares(&units[0], &x[0][0], len(x))
+	for lane, sum := range units {
+		units[lane] = float32(math.Sqrt(float64(sum+1e-30))) / LargestWord
+	}
+	return units
+}
+
 // ProductWords is Product for words, with nothing to add to. A row of a is followed
 // by the worth of its unit, as one more element, and unit is that of x.
 func (s *Set) ProductWords(out []Vec, a []float32, rowStep, step int, x []Vec, unit *Vec) {
+	s.productWordsWhileFetching(out, a, rowStep, step, x, unit, nil)
+}
+
+func (s *Set) productWordsWhileFetching(out []Vec, a []float32, rowStep, step int, x []Vec, unit *Vec, ahead []uint16) {
 	const size = int(unsafe.Sizeof(a[0]))
 	_ = a[(len(out)-1)*rowStep+len(x)*step+1:]
 	for row := 0; row < len(out); row += s.blockRows {
 		outputs := out[row : row+s.blockRows]
 		for lane := 0; lane < Lanes; lane += s.blockLanes {
-			s.productWords(&outputs[0][lane], &unit[lane], &x[0][lane], &a[row*rowStep], len(x), size*rowStep, size*step)
+			fetch := s.takeShare(&ahead, 2*len(x), a)
+			s.productWords(&outputs[0][lane], &unit[lane], &x[0][lane], &a[row*rowStep], len(x), size*rowStep, size*step, fetch)
 		}
 	}
 }

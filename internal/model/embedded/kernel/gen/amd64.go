@@ -138,7 +138,7 @@ func (t *target) vnniKernels() {
 			m.vnni("VPDPBUSD", 0x50, t.output(row, i), t.input(i), w)
 		}
 	}))
-	t.productWords("productWordsVNNI", func(acc, x, a vec) { m.vnni("VPDPWSSD", 0x52, acc, x, a) })
+	t.productWords("productWordsVNNI", false, t.eachVector(func(acc, x, a vec) { m.vnni("VPDPWSSD", 0x52, acc, x, a) }))
 }
 
 // vnni writes a dot product. Go's assembler has only AVX-512's encoding of them, so
@@ -155,8 +155,19 @@ func (m amd64) vnni(name string, opcode int, acc, a, b vec) {
 }
 
 // wordDot is VPDPWSSD for AVX2 without VNNI.
-func (t *target) wordDot(acc, x, a vec) {
-	product := t.input(t.vectors + 1)
-	t.machine.(amd64).instruction("VPMADDWD", product, x, a)
-	t.apply(addInt, acc, acc, product)
+func (t *target) wordDot(row int, element vec) {
+	t.multiplyThenAdd("VPMADDWD", "VPADDD", t.output(row, 0), element)
+}
+
+// multiplyThenAdd adds the two loaded inputs times a, which it spoils, to the two
+// registers from sums on. Zen 3 is faster when both products come before both additions.
+func (t *target) multiplyThenAdd(multiply, add string, sums, a vec) {
+	m := t.machine.(amd64)
+	products := []vec{t.input(t.vectors + 1), a}
+	for i, product := range products {
+		m.instruction(multiply, product, t.input(i), a)
+	}
+	for i, product := range products {
+		m.instruction(add, sums+vec(i), sums+vec(i), product)
+	}
 }

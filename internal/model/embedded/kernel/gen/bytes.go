@@ -17,13 +17,13 @@ const (
 )
 
 // byteDot adds the products of some inputs and weights to the outputs, and moves
-// both pointers past them.
-type byteDot func(x, weights reg)
+// both pointers past them. It may prefetch its share of the next block from ahead.
+type byteDot func(x, weights, ahead reg)
 
 // eachQuad is the byteDot of an instruction that takes four bytes to 32 bits. row
 // adds the loaded inputs times one row's four weights to the row's outputs.
 func (t *target) eachQuad(row func(weights reg, row int)) byteDot {
-	return func(x, weights reg) {
+	return func(x, weights, _ reg) {
 		t.loadInputs(x, 0)
 		for i := range t.rows {
 			row(weights, i)
@@ -46,15 +46,16 @@ func (t *target) output(row, i int) vec { return vec(row*t.vectors + i) }
 func (t *target) input(i int) vec       { return vec(t.rows*t.vectors + i) }
 
 func (t *target) productBytes(name string, dot byteDot) {
-	t.function(name, "out, start, x *float32, a *byte, n int, step *float32", func(r []reg) {
-		out, start, x, a, n, step, weights := r[0], r[1], r[2], r[3], r[4], r[5], reg(6)
+	t.function(name, "out, start, x *float32, a *byte, n int, step *float32, lead int", func(r []reg) {
+		out, start, x, a, n, step, ahead, weights := r[0], r[1], r[2], r[3], r[4], r[5], r[6], reg(7)
 		for i := range t.rows * t.vectors {
 			t.broadcastAt(vec(i), a, offsetsAt+4*(i/t.vectors))
 		}
 		t.clear(weights)
 		t.sum(weights, weights, a)
 		t.advance(weights, headerBytes)
-		t.loop(n, nil, func() { dot(x, weights) })
+		t.sum(ahead, ahead, weights)
+		t.loop(n, nil, func() { dot(x, weights, ahead) })
 
 		t.loadInputs(step, 0)
 		rowStep, bias, total := t.input(t.vectors), t.input(t.vectors+1), t.input(t.vectors+2)

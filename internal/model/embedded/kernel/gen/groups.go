@@ -3,7 +3,7 @@ package main
 // These kernels are for AVX2 without VNNI. The kernel package's groups.go gives
 // the layout of their weights, and says why no sum overflows.
 const (
-	groupQuads     = 4
+	groupQuads     = 8
 	groupsInQuad   = 2
 	groupBytes     = (groupQuads + 1) * quadBytes
 	multiplierBits = 7
@@ -13,28 +13,27 @@ const (
 
 // groupDot sums a group's products in 16 bits, and only then widens them. The
 // outputs leave registers for the sums of two rows at a time.
-func (t *target) groupDot(x, weights reg) {
+func (t *target) groupDot(x, weights, ahead reg) {
 	const rows = 2
 	m := t.machine.(amd64)
-	w, product := t.input(t.vectors), t.input(t.vectors+1)
+	w := t.input(t.vectors)
 	sum := func(row, i int) vec { return t.input(t.vectors + 2 + row%rows*t.vectors + i) }
 	for first := 0; first < t.rows; first += rows {
 		for quad := range groupQuads {
 			t.loadInputs(x, quad*vecBytes)
 			for row := first; row < first+rows; row++ {
 				t.broadcastAt(w, weights, quad*quadBytes+4*row)
+				if quad > 0 {
+					t.multiplyThenAdd("VPMADDUBSW", "VPADDW", sum(row, 0), w)
+					continue
+				}
 				for i := range t.vectors {
-					if quad == 0 {
-						m.instruction("VPMADDUBSW", sum(row, i), t.input(i), w)
-						continue
-					}
-					m.instruction("VPMADDUBSW", product, t.input(i), w)
-					m.instruction("VPADDW", sum(row, i), sum(row, i), product)
+					m.instruction("VPMADDUBSW", sum(row, i), t.input(i), w)
 				}
 			}
 		}
 		for row := first; row < first+rows; row++ {
-			tag, multiplier := w, product
+			tag, multiplier := w, t.input(t.vectors+1)
 			t.broadcastAt(tag, weights, groupQuads*quadBytes+4*row)
 			t.emit("VPAND multiplierMask<>(SB), %s, %s", m.v(tag), m.v(multiplier))
 			for i := range t.vectors {
@@ -45,7 +44,12 @@ func (t *target) groupDot(x, weights reg) {
 		}
 	}
 	t.advance(x, groupQuads*vecBytes)
-	t.stream(weights, groupBytes)
+	t.advance(weights, groupBytes)
+	// Four calls cover a block. If each asked for all of the next, Zen 3 would be slower.
+	const share = groupBytes / 4
+	t.prefetch(ahead, 0)
+	t.prefetch(ahead, share/2)
+	t.advance(ahead, share)
 }
 
 func (t *target) groupKernels() {
@@ -60,14 +64,14 @@ func (t *target) groupKernels() {
 
 func (t *target) narrowGroups() {
 	t.function("narrowGroups", "dst, x, by, squares *float32, n int", func(r []reg) {
-		const squares, rounder, lowByte, multiplier, scale, value, quads = 0, 1, 2, 3, 4, 5, 6
-		const tags, spare = quads + groupQuads, quads + groupQuads + groupsInQuad
+		const squares, rounder, lowByte, multiplier, value, packed, scales = 0, 1, 2, 3, 4, 5, 6
+		const tags, spare = scales + groupsInQuad, scales + 2*groupsInQuad
 		t.load(squares, r[3], 0)
 		t.float(rounder, roundingBias)
 		t.constant(lowByte, 0xff)
 		t.loop(r[4], nil, func() {
 			for group := range groupsInQuad {
-				tag := tags + vec(group)
+				scale, tag := scales+vec(group), tags+vec(group)
 				t.groupSize(multiplier, r[1], group, spare)
 				t.load(scale, r[2], 0)
 				t.float(tag, 0.501) // rounds up, and never to zero
@@ -76,21 +80,22 @@ func (t *target) narrowGroups() {
 				t.apply(sub, multiplier, tag, rounder)
 				t.apply(fma, squares, multiplier, multiplier)
 				t.apply(div, scale, scale, multiplier)
-				for i := range 2 * groupQuads {
-					quad, place := i/2, 2*group+i%2
+			}
+			for quad := range groupQuads {
+				for place := range 4 {
+					scale, tag := scales+vec(place/2), tags+vec(place/2)
 					t.load(spare, r[1], (4*quad+place)*vecBytes)
 					t.move(value, rounder)
 					t.apply(fma, value, spare, scale)
 					t.shiftLeft(spare, value, multiplierBits)
 					t.apply(addInt, tag, tag, spare)
-					t.packByte(quads+vec(quad), value, lowByte, place)
+					t.packByte(packed, value, lowByte, place)
 				}
+				t.store(packed, r[0], quad*vecBytes)
 			}
 			t.constant(value, 0xffff)
 			t.packWords(tags, tags+1, value)
-			for i := range groupQuads + 1 {
-				t.store(quads+vec(i), r[0], i*vecBytes)
-			}
+			t.store(tags, r[0], groupQuads*vecBytes)
 			t.advance(r[0], (groupQuads+1)*vecBytes)
 			t.advance(r[1], 4*groupQuads*vecBytes)
 		})

@@ -19,8 +19,7 @@ func (t *target) kernels() {
 	t.function("product", "out, start, x, a *float32, n, rowStep, step int, ahead unsafe.Pointer", func(r []reg) {
 		t.product(r[0], r[1], r[2], r[3], r[4], r[5], func(acc, x, a vec) { t.apply(fma, acc, x, a) }, func() {
 			t.sum(r[3], r[3], r[6])
-			t.prefetch(r[7], 0)
-			t.advance(r[7], 2*t.rows*t.vectors*t.width/lanes)
+			t.fetchShare(r[7], 1)
 		})
 	})
 	t.function("widen", "dst *float32, src *uint16, n int", func(r []reg) {
@@ -78,8 +77,14 @@ func (t *target) kernels() {
 // product adds to a block of outputs, which it keeps in registers meanwhile.
 func (t *target) product(out, start, x, a, n, rowStep reg, accumulate func(acc, x, a vec), next func()) {
 	t.eachOutput(t.load, start)
-	t.walk(x, a, n, t.rowOffsets(start, rowStep), accumulate, next)
+	t.walk(x, a, n, t.rowOffsets(start, rowStep), t.eachVector(accumulate), next)
 	t.eachOutput(t.store, out)
+}
+
+// fetchShare asks for as many bfloat16 weights ahead as a product uses up in some columns.
+func (t *target) fetchShare(ahead reg, columns int) {
+	t.prefetch(ahead, 0)
+	t.advance(ahead, 2*columns*t.rows*t.vectors*t.width/lanes)
 }
 
 // rowOffsets returns registers that hold each row's multiple of rowStep. It takes
@@ -94,17 +99,27 @@ func (t *target) rowOffsets(free, rowStep reg) []reg {
 	return offsets
 }
 
+// rowDot adds the loaded inputs times a broadcast element, which it may spoil, to a row's outputs.
+type rowDot func(row int, element vec)
+
+// eachVector is the rowDot of an instruction that multiplies and adds.
+func (t *target) eachVector(accumulate func(acc, x, a vec)) rowDot {
+	return func(row int, element vec) {
+		for i := range t.vectors {
+			accumulate(t.output(row, i), t.input(i), element)
+		}
+	}
+}
+
 // walk goes along a product's inner dimension: x is loaded, and each row's
 // element of a is broadcast.
-func (t *target) walk(x, a, n reg, offsets []reg, accumulate func(acc, x, a vec), next func()) {
+func (t *target) walk(x, a, n reg, offsets []reg, dot rowDot, next func()) {
 	element := t.input(t.vectors)
 	t.loop(n, []reg{x}, func() {
 		t.loadInputs(x, 0)
 		for row, offset := range offsets {
 			t.broadcast(element, a, offset)
-			for i := range t.vectors {
-				accumulate(t.output(row, i), t.input(i), element)
-			}
+			dot(row, element)
 		}
 		next()
 	})

@@ -95,7 +95,8 @@ func main() {
 	avx2.vnniKernels()
 	avx2.join()
 	avx2.groupKernels()
-	avx2.productWords("productWords", avx2.wordDot)
+	avx2.productWords("productWords", true, avx2.wordDot)
+	avx2.weightWords()
 
 	neon := &target{machine: arm64{&arm}, file: &arm, name: "NEON", width: 4, rows: 4, vectors: 4}
 	neon.kernels()
