@@ -82,7 +82,7 @@ func TestLoopsRetryWithTheReport(t *testing.T) {
 			assert.Equal(t, []api.Feedback{{}, {}, {Passed: true, Solution: string(right)}},
 				[]api.Feedback{*runs[0].Feedback, *runs[1].Feedback, *runs[2].Feedback})
 			assert.NotContains(t, runs[0].Response.Prompt, "attempt")
-			assert.Regexp(t, `parse_duration\(.2m.\) == 120  # attempt gave 2\n`, runs[2].Response.Prompt)
+			assert.Regexp(t, ` .2m. -> 120  # attempt gave 2\n`, runs[2].Response.Prompt)
 			assert.Equal(t, &runs[1].RunID, runs[2].RetryOf)
 		})
 	}

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"exemplar/internal/problem"
+	"exemplar/internal/prompt"
 	"exemplar/internal/rank"
 	"exemplar/internal/testcase"
 )
@@ -25,7 +27,8 @@ const (
 // retryArms start with the one that shows whether all of a draft's failures fit.
 func (o Options) retryArms() []arm {
 	layout := first(o.Layouts, []string{""})[0]
-	return []arm{{FirstFailures, rank.Given, layout}, {CoveredFailures, rank.Coverage, layout}, {Retried, rank.Default, layout}}
+	pasted := cmp.Or(layout, prompt.Calls) // a runner's output is no table
+	return []arm{{FirstFailures, rank.Given, pasted}, {CoveredFailures, rank.Coverage, pasted}, {Retried, rank.Default, layout}}
 }
 
 // retries makes the prompts for a sample of those drafts of a problem whose

@@ -28,13 +28,16 @@ func (b *Builder) shownLead() string {
 
 // remarked returns a case's text with its remark: after a case of one line, and above a longer one.
 func (b *Builder) remarked(c *testcase.Case) string {
-	comment := b.lang.LineComment + " " + c.Remark
-	switch {
-	case c.Remark == "":
-		return c.Text
-	case c.Whole || strings.Contains(c.Text, "\n"):
-		return comment + "\n" + c.Text
-	default:
-		return c.Text + "  " + comment
+	if c.Remark != "" && (c.Whole || strings.Contains(c.Text, "\n")) {
+		return b.Note(c.Remark) + "\n" + c.Text
 	}
+	return c.Text + b.lineEnd(c)
+}
+
+// lineEnd returns a case's remark, if it has one, as the end of a line.
+func (b *Builder) lineEnd(c *testcase.Case) string {
+	if c.Remark == "" {
+		return ""
+	}
+	return "  " + b.Note(c.Remark)
 }

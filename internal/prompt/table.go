@@ -12,9 +12,10 @@ import (
 //	parse: arguments; others -> result
 //	'1h'; '60m' -> 3600
 //	'5 weeks' -> raises ValueError
+//	'2m' -> 120  # gave 2
 //
-// Neither mark can stand outside the brackets and quotes of a row's values: a
-// case that has one there is shown as a call.
+// A row with a remark has a line to itself. Neither mark can stand outside the brackets
+// and quotes of a row's values: a case that has one there is shown as a call.
 const (
 	rowArrow     = " -> "
 	rowSeparator = "; "
@@ -23,19 +24,21 @@ const (
 // row is a case as a table shows it.
 type row struct {
 	callee, arguments, result string
-	owner                     int
+	// remark is empty, or the comment that ends the row's line.
+	remark string
+	owner  int
 }
 
 // row reports whether a case is one that a table can show without doubt.
 func (b *Builder) row(c *testcase.Case, table bool) (row, bool) {
-	if !table || !c.Direct || len(c.Setup) > 0 || c.Remark != "" {
+	if !table || !c.Direct || len(c.Setup) > 0 {
 		return row{}, false
 	}
 	call := &c.Calls[0]
 	input := b.lang.Lex(c.Input)
 	open := input.Index("(")
 	arguments, after, _ := input.Group(open)
-	r := row{callee: input.Slice(0, open).String(), arguments: arguments.String(), result: c.Output}
+	r := row{callee: input.Slice(0, open).String(), arguments: arguments.String(), result: c.Output, remark: b.lineEnd(c)}
 	if c.Raises != "" {
 		r.result = strings.TrimSpace(b.lang.Join(lang.Claim{Raises: c.Raises, Message: c.Message}))
 	}
@@ -55,9 +58,12 @@ func heading(callee string, grouped bool) string {
 }
 
 func (r row) pieces(pieces []Piece) []Piece {
+	pieces = append(pieces, Piece{Text: heading(r.callee, false), Key: "\x00" + r.callee})
+	if r.remark != "" {
+		return append(pieces, Piece{Text: r.arguments + rowArrow + r.result + r.remark})
+	}
 	// The first row with a result saves its separator, which pays for a part of the arrow.
 	return append(pieces,
-		Piece{Text: heading(r.callee, false), Key: "\x00" + r.callee},
 		Piece{Text: strings.TrimPrefix(rowArrow, " ->") + r.result, Key: "\x00" + r.callee + "\x00" + r.result},
 		Piece{Text: r.arguments + strings.TrimSpace(rowSeparator), Inline: true})
 }
@@ -79,8 +85,10 @@ func tablesOf(rows []row) []*table {
 			tables, byCallee[r.callee] = append(tables, t), t
 		}
 		group, seen := groupOf[[2]string{r.callee, r.result}]
-		if !seen {
+		if !seen || r.remark != "" {
 			group, t.groups = len(t.groups), append(t.groups, nil)
+		}
+		if r.remark == "" {
 			groupOf[[2]string{r.callee, r.result}] = group
 		}
 		t.groups[group] = append(t.groups[group], r)
@@ -95,7 +103,7 @@ func (t *table) lines() []string {
 		for i, r := range group {
 			calls[i] = r.arguments
 		}
-		lines = append(lines, strings.Join(calls, rowSeparator)+rowArrow+group[0].result)
+		lines = append(lines, strings.Join(calls, rowSeparator)+rowArrow+group[0].result+group[0].remark)
 	}
 	return lines
 }

@@ -28,6 +28,16 @@ func TestATableNamesTheFunctionOnce(t *testing.T) {
 	assert.NotContains(t, b.Render(cases...), "arguments", "what is scored stays in the calls layout")
 }
 
+func TestARemarkIsOfOneRowAlone(t *testing.T) {
+	b := builder(t, prompt.Spec{Signature: "def f(a):", Layout: prompt.Table})
+	var cases []testcase.Case
+	for _, source := range []string{"f(1) == 0", "f(2) == 0", "f(3) == 0", "f(4) == 0"} {
+		cases = append(cases, mustCase(t, b, text(source)))
+	}
+	cases[0].Remark, cases[2].Remark = "gave 1", "gave 3"
+	assert.Equal(t, "f: arguments; others -> result\n1 -> 0  # gave 1\n2; 4 -> 0\n3 -> 0  # gave 3\n", b.Prompt(cases...).Block)
+}
+
 func TestOnlyChatIsATableByDefault(t *testing.T) {
 	for spec, want := range map[prompt.Spec]string{
 		{Template: prompt.Chat}:                       "f: arguments -> result\n1 -> 2\n",
@@ -51,7 +61,9 @@ func TestATableReadsBackAsItsCases(t *testing.T) {
 		for range rapid.IntRange(1, 8).Draw(t, "cases") {
 			arguments := strings.Join(rapid.SliceOfN(value, 0, 2).Draw(t, "arguments"), ", ")
 			cases = append(cases, mustCase(t, b, testcase.Example{Input: "f(" + arguments + ")", Output: value.Draw(t, "result")}))
-			want = append(want, cases[len(cases)-1].Text)
+			last := &cases[len(cases)-1]
+			last.Remark = rapid.SampledFrom([]string{"", "gave 1; 2 more alike", "gave ' -> 3"}).Draw(t, "remark")
+			want = append(want, last.Text)
 		}
 
 		calls, rows, _ := strings.Cut(b.Prompt(cases...).Block, "f: arguments")

@@ -29,14 +29,21 @@ func retryRequest(ranker string) rank.Request {
 }
 
 func TestRetryShowsEachKindFirst(t *testing.T) {
-	for _, layout := range []string{prompt.Calls, prompt.Table} {
+	for layout, want := range map[string]string{
+		prompt.Calls: `f([1]) == 1  # attempt gave 2; 20 more fail alike
+f(None) raises TypeError  # attempt gave 0
+f([]) == 0  # attempt raised IndexError
+`,
+		prompt.Table: `f: arguments -> result
+[1] -> 1  # attempt gave 2; 20 more fail alike
+None -> raises TypeError  # attempt gave 0
+[] -> 0  # attempt raised IndexError
+`,
+	} {
 		req := retryRequest("")
 		req.MaxExamples, req.Layout = new(3), layout
 		result := mustRank(t, engineOn(realModel(t)), req)
-		assert.Equal(t, `f([1]) == 1  # attempt gave 2; 20 more fail alike
-f(None) raises TypeError  # attempt gave 0
-f([]) == 0  # attempt raised IndexError
-`, result.Block)
+		assert.Equal(t, want, result.Block)
 		assert.Contains(t, result.Prompt, "Repair each fault")
 		assert.Equal(t, 20, result.Ranking[0].Index)
 		assert.Zero(t, result.ScoredTokens)
@@ -71,7 +78,7 @@ func TestOtherRankersKeepTheirOrderInARetry(t *testing.T) {
 	req := retryRequest(rank.Given)
 	req.MaxExamples, req.Template = new(1), prompt.Chat
 	result := mustRank(t, engineOn(realModel(t)), req)
-	assert.Equal(t, "f([120]) == 120  # attempt gave 121\n", result.Block)
+	assert.Equal(t, "f: arguments -> result\n[120] -> 120  # attempt gave 121\n", result.Block)
 	assert.Contains(t, result.Prompt, "Repair the rule behind each failure")
 }
 
