@@ -69,10 +69,13 @@ for job; do
     start llama-server -np 4 -c 2048
     ;;
   vllm-smollm2)
-    start vllm-server --runner pooling --convert embed
+    # A CPU that must emulate bfloat16 takes minutes over what float32 does in seconds.
+    dtype=float32
+    if grep -qsw avx512_bf16 /proc/cpuinfo; then dtype=bfloat16; fi
+    start vllm-server --dtype "$dtype" --runner pooling --convert embed
     embedding_url=$url url=${VLLM_URL:-}
-    [ -n "$url" ] || start vllm-server
-    LIVE_GENERATOR_URL=$url go test -count=1 -tags live exemplar/examples
+    [ -n "$url" ] || start vllm-server --dtype "$dtype"
+    LIVE_GENERATOR_URL=$url go test -count=1 -timeout 20m -tags live exemplar/examples
     ;;
   llamacpp-tiny)
     make_tiny

@@ -80,7 +80,7 @@ func TestLiveServerKeepsTheContract(t *testing.T) {
 
 // These are too large for a tape.
 func TestLiveLimits(t *testing.T) {
-	src := open(t, remote.Options{URL: liveURL(t), Tokenizer: remote.ServerTokenizer})
+	src := open(t, remote.Options{URL: liveURL(t), Tokenizer: remote.ServerTokenizer, Timeout: 5 * time.Minute})
 	info, err := src.Check(t.Context())
 	require.NoError(t, err)
 
