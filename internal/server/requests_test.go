@@ -60,8 +60,9 @@ func TestHardText(t *testing.T) {
 	t.Run("text is never read as a template", func(t *testing.T) {
 		const text = `f({1, 2}) == {'a': '%s {x} ${y} {{.}}'}`
 		for _, template := range []any{"docstring", "chat", object{"before": "%d {examples}\n", "after": "$1"}} {
-			assert.Contains(t, s.rank(t, ask([]string{text}, "template", template, "ranker", "given")).Prompt, text)
+			assert.Contains(t, s.rank(t, ask([]string{text}, "template", template, "layout", "calls")).Prompt, text)
 		}
+		assert.Contains(t, s.rank(t, ask([]string{text}, "template", "chat")).Prompt, `{1, 2} -> {'a': '%s {x} ${y} {{.}}'}`)
 	})
 	t.Run("the prompt is valid source and reads back", func(t *testing.T) {
 		for _, text := range []string{`f('"""') == 1`, `f(r'C:\users\new') == 1`, `f(1) == "x"`, `f('*/') == 1`, "f('\x00\x1b') == 1"} {
