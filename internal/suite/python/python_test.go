@@ -391,3 +391,8 @@ class TestA:
 		Scope: []string{"TestA"}, Row: 2, RowName: "two", CheckLine: 8, CheckEndLine: 8,
 	}, result.Examples[1].Origin)
 }
+
+func TestRowsUnderTheBlankName(t *testing.T) {
+	check(t, body("for _ in [1, 2]:\n g()\n assert f(_) == 0"), "setup: def test():…", "whole: _ = 1", "whole: _ = 2")
+	check(t, body("for _ in [1, 2]:\n g()\n assert f(3) == 0"), "whole: def test():\n    for _ in [1, 2]:…")
+}

@@ -172,3 +172,8 @@ test('one', () => { expect(f(1)).toBe(2) })
 `, "f(1) == 2")
 	}
 }
+
+func TestRowsThatGiveNoValues(t *testing.T) {
+	const test = "it.each([1, 2])('again', () => { prepare(); expect(f()).toBe(1) })"
+	suitetest.Check(t, "f", "-- m.js --\nexport function f() {}\n-- m.test.js --\nimport {f} from './m'\n"+test, "whole: "+test)
+}

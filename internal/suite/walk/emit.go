@@ -120,6 +120,10 @@ func (r *run) emitWhole(t *test, o *outcome) {
 	needs.pieces = slices.Clone(shown.setup)
 	e.Text, e.Title = r.showRows(t, o.rows, needs), t.title
 	e.Setup = slices.Concat(needs.pieces, []string{shown.text})
+	if e.Text == "" { // the rows give no values, and only repeat the test
+		r.emitWhole(t, &outcome{})
+		return
+	}
 	r.emit(e)
 }
 

@@ -97,11 +97,21 @@ func (r *run) bindRow(row row, s *scope) row {
 	r.bind(pattern, values, s, true)
 	row.file = s.file
 	for _, name := range patternNames(pattern, nil) {
-		if b := s.names[name]; b != nil && name != "_" {
+		if b := s.names[name]; b != nil && (name != "_" || slices.ContainsFunc(row.loop.Body, namesBlank)) {
 			row.variables = append(row.variables, &binding{name: name, term: b.term})
 		}
 	}
 	return row
+}
+
+// namesBlank reports whether a statement has the name _, which some tests use as any other.
+func namesBlank(statement *ir.Node) bool {
+	for n := range statement.Walk() {
+		if n.Is(ir.Name) && n.Name == "_" {
+			return true
+		}
+	}
+	return false
 }
 
 // bindUnknownRow gives a loop's pattern the type of the elements, and no value.
