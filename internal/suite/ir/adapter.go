@@ -77,6 +77,9 @@ type Dialect struct {
 	Fixtures string
 	// RoundsDoctests, if set, reports whether a project has its doctests' fractions compared inexactly.
 	RoundsDoctests func(Project) bool
+	// Unsteady names functions that draw on chance or the clock. The doctests of a
+	// function that calls one are seldom run, and show one result of many.
+	Unsteady []string
 	// Manifest names the file, if any, with which Locate finds every module of a project.
 	Manifest string
 	// Standard reports whether a module, or a name that needs no import, belongs to

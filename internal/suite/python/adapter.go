@@ -31,6 +31,8 @@ func (Adapter) Dialect() *ir.Dialect {
 			hasattr getattr items keys values get copy deepcopy count index startswith endswith lower upper strip split encode decode`),
 		Harmless: strings.Fields(`print pprint pprint.pprint logging.info logging.debug pytest.importorskip
 			tmp_path tmpdir tmp_path_factory capsys capfd caplog recwarn monkeypatch mocker request subtests`),
+		Unsteady: strings.Fields(`random randint randrange getrandbits uniform gauss choice choices sample shuffle urandom
+			randbelow token_bytes token_hex token_urlsafe uuid1 uuid4 now utcnow today time`),
 		Same:    strings.Fields("copy deepcopy sorted reversed list tuple set frozenset iter values"),
 		Element: strings.Fields("next min max pop get choice"),
 		Elision: "...", Keyword: "=", Bind: "%s = %s", CallRow: callRow,

@@ -3,6 +3,8 @@ package python_test
 import (
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+
 	"exemplar/internal/suite/suitetest"
 )
 
@@ -56,6 +58,15 @@ func TestDoctestsThatTheRunnerRounds(t *testing.T) {
 	const source = "-- m.py --\ndef f(n):\n    '''\n    >>> f(0)\n    0\n    >>> f(1)\n    3.14\n    '''\n    return n\n"
 	suitetest.Check(t, "f", source, "f(0) == 0", "f(1) == 3.14")
 	suitetest.Check(t, "f", source+"-- pytest.ini --\n[pytest]\ndoctest_optionflags = ELLIPSIS\n    NUMBER\n", "f(0) == 0")
+}
+
+func TestDoctestsOfChanceOrTheClockStayInTheDescription(t *testing.T) {
+	for _, value := range []string{"random.randint(0, n)", "[choice(n) for _ in n]", "datetime.now().year - n"} {
+		result := suitetest.Read(t, "f", "-- m.py --\ndef f(n):\n    '''\n    >>> f(9)\n    4\n    '''\n    return "+value+
+			"\n-- test_m.py --\nfrom m import f\ndef test(): assert f(0) == 0\n")
+		assert.Equal(t, []string{"f(0) == 0"}, suitetest.Shown(result), value)
+		assert.Equal(t, ">>> f(9)\n4", result.Description, value)
+	}
 }
 
 func TestModuleNamedAsItsPackage(t *testing.T) {

@@ -82,7 +82,7 @@ func (r *run) check(t *term, statement *ir.Node) {
 	if w.certain {
 		example, w.certain = r.reduce(w.text.String())
 	}
-	if !w.certain || r.mayBeRounded(t, example.Output) {
+	if !w.certain || r.mayBeInexact(t, example.Output) {
 		o.unreduced = true
 		return
 	}
@@ -91,9 +91,10 @@ func (r *run) check(t *term, statement *ir.Node) {
 
 var fraction = regexp.MustCompile(`\d\.|\.\d|\de[-+]?\d`)
 
-// mayBeRounded reports whether an assertion is a doctest's, with a result that may not be exact.
-func (r *run) mayBeRounded(assertion *term, result string) bool {
-	return assertion.scope != nil && assertion.scope.file.doctest != nil && fraction.MatchString(result) && r.roundsDoctests()
+// mayBeInexact reports whether an assertion is a doctest's, with a result that may be rounded or be one of many.
+func (r *run) mayBeInexact(assertion *term, result string) bool {
+	isDoctest := assertion.scope != nil && assertion.scope.file.doctest != nil
+	return isDoctest && (r.isUnsteady() || fraction.MatchString(result) && r.roundsDoctests())
 }
 
 // isCertain reports whether the statement at hand runs once, after nothing that is in doubt.

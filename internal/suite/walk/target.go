@@ -70,6 +70,15 @@ func (w *Walker) isTarget(n *ir.Node) bool {
 
 func (w *Walker) isTargetValue(v value) bool { return v.sort == function && w.isTarget(v.def.node) }
 
+func (w *Walker) callsUnsteady(definition *ir.Node) bool {
+	for n := range definition.Walk() {
+		if n.Is(ir.Call) && slices.Contains(w.dialect.Unsteady, n.LastName()) {
+			return true
+		}
+	}
+	return false
+}
+
 // isOfOwner reports whether a value is the target's type, a subtype, or an instance of one.
 func (w *Walker) isOfOwner(v value) bool {
 	return w.owner != nil && v.def != nil && v.sort != module && w.inherits(v.def, w.owner)

@@ -11,6 +11,7 @@ import (
 	"context"
 	"fmt"
 	"hash/maphash"
+	"slices"
 	"sync"
 
 	"exemplar/internal/model/turns"
@@ -80,6 +81,8 @@ type Walker struct {
 	hasNamesake func() bool
 	// roundsDoctests is Dialect.RoundsDoctests for the project.
 	roundsDoctests func() bool
+	// isUnsteady reports whether the target's body draws on chance or the clock.
+	isUnsteady func() bool
 
 	// countsSetUp lets a call in a fixture or a constant make a case of a test.
 	countsSetUp bool
@@ -112,6 +115,7 @@ func New(project Project, adapter ir.Adapter, target Target, reduce Reducer) *Wa
 	w := &Walker{project: project, adapter: adapter, dialect: adapter.Dialect(), target: target, reduce: reduce, seed: maphash.MakeSeed()}
 	w.hasNamesake = sync.OnceValue(func() bool { return project.DefinesElsewhere(target.Name) })
 	w.roundsDoctests = sync.OnceValue(func() bool { return w.dialect.RoundsDoctests != nil && w.dialect.RoundsDoctests(project) })
+	w.isUnsteady = sync.OnceValue(func() bool { return slices.ContainsFunc(target.Definitions, w.callsUnsteady) })
 	return w
 }
 
