@@ -40,9 +40,6 @@ func (s *suite) readFailures(req Request) {
 	}
 }
 
-// remarkedKinds is how many kinds of failure keep a remark where room is short.
-const remarkedKinds = 3
-
 // abridgeRemarks makes room for more failures where they do not all fit, and reports whether it has.
 // What a repair gets wrong is nearly always a failure that it was not shown.
 func (s *suite) abridgeRemarks(pool *Pool) bool {
@@ -57,7 +54,7 @@ func (s *suite) abridgeRemarks(pool *Pool) bool {
 	for i := range s.cases {
 		s.cases[i].Remark = ""
 	}
-	for _, kind := range s.kinds[:min(len(s.kinds), remarkedKinds)] {
+	for _, kind := range s.kinds {
 		c := &s.cases[kind.First]
 		c.Remark = retry.Brief().Remark(retryCase(c), kind.Alike)
 	}

@@ -65,23 +65,6 @@ f([]) == 0  # raised IndexError
 	assert.NotContains(t, result.Selected[:len(result.Selected)-1], 21, "failures come first")
 }
 
-func TestATightRetryRemarksOnTheCommonestKinds(t *testing.T) {
-	req := retryRequest("")
-	for _, name := range []string{"Key", "Value", "OS"} {
-		req.Examples = append(req.Examples, testcase.Example{Text: "f('" + name + "') == 0", Failed: true, Gave: "raised " + name + "Error"})
-	}
-	req.ExampleBudget = new(100)
-	block := mustRank(t, engineOn(realModel(t)), req).Block
-	assert.Equal(t, 3, strings.Count(block, "#"), block)
-	assert.Contains(t, block, "20 more alike")
-	for _, name := range []string{"Key", "Value", "OS"} {
-		assert.Contains(t, block, "f('"+name+"') == 0", "every kind is shown")
-	}
-
-	req.ExampleBudget = nil
-	assert.Contains(t, mustRank(t, engineOn(realModel(t)), req).Block, "# attempt raised OSError")
-}
-
 func TestWithinAKindInputsAreVaried(t *testing.T) {
 	req := request("")
 	for _, input := range []string{"'1 < 2'", "'11 < 2'", "'12 < 2'", "'13 in [2]'", "'14 < 2'"} {
