@@ -396,3 +396,11 @@ func TestRowsUnderTheBlankName(t *testing.T) {
 	check(t, body("for _ in [1, 2]:\n g()\n assert f(_) == 0"), "setup: def test():…", "whole: _ = 1", "whole: _ = 2")
 	check(t, body("for _ in [1, 2]:\n g()\n assert f(3) == 0"), "whole: def test():\n    for _ in [1, 2]:…")
 }
+
+func TestLongSetUpLosesItsFurthestDefinitions(t *testing.T) {
+	chain := func(lines int) string {
+		return "def far():\n" + strings.Repeat("    g(1234567890)\n", lines) + "def middle(): far()\ndef near(): middle()\n" + body("near()\nassert f(1) == 2")
+	}
+	check(t, chain(3), "setup: def far():…", "setup: def middle(): far()", "setup: def near(): middle()", "whole: def test():…")
+	check(t, chain(300), "setup: def middle(): far()", "setup: def near(): middle()", "whole: def test():…")
+}

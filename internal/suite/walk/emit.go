@@ -152,7 +152,19 @@ func (r *run) showTest(t *test, changes edits) *shownTest {
 	if shown := r.shown[key]; shown != nil {
 		return shown
 	}
+	shown := &shownTest{text: show(t.scope.file, t.node, changes)}
+	for _, reach := range []int{maxDepth, 2, 1} {
+		if shown.setup = r.setUpOf(t, changes, reach); len(strings.Join(shown.setup, "")) <= usualSetUpBytes {
+			break
+		}
+	}
+	r.shown[key] = shown
+	return shown
+}
+
+func (r *run) setUpOf(t *test, changes edits, reach int) []string {
 	needs := r.newNeeds(t.self, changes)
+	needs.reach = reach
 	for _, class := range t.alteredBy {
 		needs.addDecorators(class)
 	}
@@ -163,8 +175,7 @@ func (r *run) showTest(t *test, changes edits) *shownTest {
 		}
 	}
 	needs.of(t.node, t.scope)
-	r.shown[key] = &shownTest{text: show(t.scope.file, t.node, changes), setup: needs.pieces}
-	return r.shown[key]
+	return needs.pieces
 }
 
 // showRows writes the values that rows give to a test's variables.

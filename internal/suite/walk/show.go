@@ -13,6 +13,9 @@ const (
 	// and maxPieces the most that one case has.
 	maxPieceBytes = 6000
 	maxPieces     = 100
+	// usualSetUpBytes is about half of the default budget. Past it, a test's set-up
+	// loses the definitions that are furthest from the test.
+	usualSetUpBytes = 4000
 	// bytesPerStep is how much text costs as much to show as a node does to follow.
 	bytesPerStep = 8
 )
@@ -122,10 +125,12 @@ type needs struct {
 	changes edits
 	seen    map[*ir.Node]bool
 	pieces  []string
+	// reach is how many more definitions deep it may go.
+	reach int
 }
 
 func (w *Walker) newNeeds(self value, changes edits) *needs {
-	return &needs{Walker: w, self: self, changes: changes, seen: map[*ir.Node]bool{}}
+	return &needs{Walker: w, self: self, changes: changes, seen: map[*ir.Node]bool{}, reach: maxDepth}
 }
 
 // of adds what a node names, in the scope that it is written in.
@@ -196,7 +201,7 @@ func (n *needs) memberOf(member *ir.Node, s *scope, how use) {
 
 // add adds a definition, if it is one of the tests' own.
 func (n *needs) add(b *binding) {
-	if b.node == nil || n.seen[b.node] || !b.isTestCode() || !b.scope.static && !b.node.Is(ir.Import) || n.depth > maxDepth {
+	if b.node == nil || n.seen[b.node] || !b.isTestCode() || !b.scope.static && !b.node.Is(ir.Import) || n.reach == 0 {
 		return
 	}
 	n.seen[b.node] = true
@@ -207,8 +212,8 @@ func (n *needs) add(b *binding) {
 	if b.node.Has(ir.Hidden) || b.node.Is(ir.Module) || n.holdsTarget(b) || n.isSuite(b) {
 		return
 	}
-	n.depth++
-	defer func() { n.depth-- }()
+	n.reach--
+	defer func() { n.reach++ }()
 	if b.earlier != nil && b.node.Is(ir.Assign) && HasWord(b.scope.file.Text[b.node.Kid(0).End:b.node.End], b.name) {
 		n.add(b.earlier)
 	}
