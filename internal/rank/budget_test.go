@@ -135,3 +135,17 @@ func TestBudgetIsUsedToTheLastToken(t *testing.T) {
 		require.Len(t, mustRank(t, e, req).Selected, n-1)
 	}
 }
+
+func TestSetupThatIsPrintedAgainStillLeavesCases(t *testing.T) {
+	for _, ranker := range []string{rank.Coverage, rank.Given} {
+		req := request(ranker)
+		for i := range 20 {
+			setup := []string{fmt.Sprint("n = ", i), "table = [" + strings.Repeat("n, ", 40) + "]"}
+			req.Examples = append(req.Examples, testcase.Example{Text: fmt.Sprint("f(table) == ", i), Setup: setup})
+		}
+		req.ExampleBudget = new(500)
+		result := mustRank(t, engineOn(realModel(t)), req)
+		require.LessOrEqual(t, result.ExampleTokens, 500)
+		require.Greater(t, result.ExampleTokens, 350, ranker)
+	}
+}

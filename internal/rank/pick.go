@@ -1,8 +1,10 @@
 package rank
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"sort"
 
 	"exemplar/internal/prompt"
 )
@@ -135,12 +137,33 @@ func pick(ctx context.Context, pool *Pool, picker Picker, counter Counter) (pick
 		if len(s.Chosen) == len(pool.pinned) {
 			return picked{}, impossible("token_budget", "the prompt needs %d tokens, but the budget is %d", r.cost.prompt, pool.limits.budget.prompt)
 		}
+		least, err := s.costOfFittingStart(ctx, counter)
+		if err != nil {
+			return picked{}, err
+		}
 		spent := left.tokens.minus(s.left.tokens)
 		if over.prompt > 0 {
-			left.tokens.prompt = spent.prompt - over.prompt
+			left.tokens.prompt = max(spent.prompt-over.prompt, min(least.prompt, spent.prompt-1))
 		}
 		if over.block > 0 {
-			left.tokens.block = spent.block - over.block
+			left.tokens.block = max(spent.block-over.block, min(least.block, spent.block-1))
 		}
 	}
+}
+
+// costOfFittingStart returns the room taken by as many of the first cases as do fit, where
+// all of them do not. Set-up that is printed again can make the rest cost many times their share.
+func (s *Selection) costOfFittingStart(ctx context.Context, counter Counter) (total cost, err error) {
+	pinned := len(s.pool.pinned)
+	fitting := sort.Search(len(s.Chosen)-pinned-1, func(n int) bool {
+		r, failure := s.pool.render(ctx, counter, s.Chosen[:pinned+n+1])
+		err = cmp.Or(err, failure)
+		return !r.cost.within(s.pool.limits.budget)
+	})
+	start := s.pool.withPinned(room{})
+	for _, c := range s.Chosen[pinned : pinned+fitting] {
+		total = total.plus(start.cost(c))
+		start.add(c)
+	}
+	return total, err
 }
