@@ -19,6 +19,9 @@ done
 url=${url##*\"}
 key='Authorization: Bearer key'
 
+# A network is checked against the model, which may have to be downloaded first.
+curl -sf -o /dev/null --retry 600 --retry-delay 1 "$url/readyz" || { cat log >&2; exit 1; }
+
 # A network to find, since no generated training is good enough to make one.
 curl -sSf -o /dev/null -H "$key" --data-binary "@$api/../internal/mlp/builtin.mlp" "$url/models/import"
 schemathesis --config-file "$api/schemathesis.toml" run "$api/openapi.yaml" --url "$url" --header "$key" "$@"
