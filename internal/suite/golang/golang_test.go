@@ -164,6 +164,13 @@ func TestRowOfALongerTest(t *testing.T) {
 		"setup: func TestIt(t *testing.T) {\nfor _, by := range []int{/* rows */}…", "whole: by = 1", "whole: by = 2")
 }
 
+func TestZeroValueThatMayComeWithAnError(t *testing.T) {
+	suitetest.Check(t, "Parse", inTest(`v, _ := Parse("x"); assert.Equal(t, 0, v)`), "whole: func TestIt…")
+	suitetest.Check(t, "Parse", inTest(`v, err := Parse("0"); assert.Equal(t, 0, v); assert.NoError(t, err)`), `Parse("0") == 0`)
+	suitetest.Check(t, "Parse", inTest(`for _, c := range []struct{ s string; n int }{{"1", 1}, {"x", 0}} {
+		if v, err := Parse(c.s); err != nil && c.n != 0 || v != c.n { t.Error() } }`), `Parse("1") == 1`, "setup: func TestIt…", `whole: c = {"x", 0}`)
+}
+
 func TestDeclarationAndOrigin(t *testing.T) {
 	result := suitetest.Read(t, "F", inTest(`for _, c := range []struct{ name string; n int }{
 		{"zero", 0},

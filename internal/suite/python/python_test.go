@@ -404,3 +404,24 @@ func TestLongSetUpLosesItsFurthestDefinitions(t *testing.T) {
 	check(t, chain(3), "setup: def far():…", "setup: def middle(): far()", "setup: def near(): middle()", "whole: def test():…")
 	check(t, chain(300), "setup: def middle(): far()", "setup: def near(): middle()", "whole: def test():…")
 }
+
+func TestRowsKeepTheNamesOfObjects(t *testing.T) {
+	const loop = "\n g()\n assert f(*row)"
+	check(t, body("xs = [1]\nxs.append(2)\nn = 3\nfor row in [(xs,), (n,)]:"+loop), "setup: def test():…", "whole: row = (xs,)", "whole: row = (3,)")
+	check(t, body("a = A()\nb = A()\nfor row in [(a, a), (a, b)]:"+loop), "setup: def test():…", "whole: row = (a, a)", "whole: row = (a, b)")
+}
+
+func TestRowsThatAHelperMakes(t *testing.T) {
+	rows := func(helper string) string {
+		return "def rows(xs):\n" + helper + "\n@pytest.mark.parametrize('a, b', rows([1]))\ndef test(a, b):\n    g()\n    assert f(a, b)\n"
+	}
+	check(t, rows("    return [(xs, 1), (2, xs)]"), "setup: def test(a, b):…", "whole: test(a=[1], b=1)", "whole: test(a=2, b=[1])")
+	check(t, rows("    return [(xs, xs)]"), "setup: def rows(xs):…", "whole: @pytest.mark.parametrize…")
+	check(t, rows("    xs.append(2)\n    return [(xs, 1), (2, 3)]"), "setup: def rows(xs):…", "whole: @pytest.mark.parametrize…")
+}
+
+func TestConstantThatAHelperHasChanged(t *testing.T) {
+	const constant = "def make():\n    xs = [1]\n    xs.append(2)\n    return [(xs, 3)]\nROWS = make()\n"
+	check(t, constant+body("for xs, total in ROWS:\n assert f(xs) == total"), "setup: def make():…", "setup: ROWS = make()", "whole: def test():…")
+	check(t, constant+body("assert f(ROWS[0][0]) == 3"), "setup: def make():…", "f(make()[0][0]) == 3")
+}

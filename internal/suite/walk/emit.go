@@ -120,7 +120,7 @@ func (r *run) emitWhole(t *test, o *outcome) {
 	needs.pieces = slices.Clone(shown.setup)
 	e.Text, e.Title = r.showRows(t, o.rows, needs), t.title
 	e.Setup = slices.Concat(needs.pieces, []string{shown.text})
-	if e.Text == "" { // the rows give no values, and only repeat the test
+	if e.Text == "" {
 		r.emitWhole(t, &outcome{})
 		return
 	}
@@ -178,13 +178,16 @@ func (r *run) setUpOf(t *test, changes edits, reach int) []string {
 	return needs.pieces
 }
 
-// showRows writes the values that rows give to a test's variables.
+// showRows writes the values that rows give to a test's variables, or nothing if that
+// would not say what they are.
 func (r *run) showRows(t *test, rows []row, needs *needs) string {
 	var names, values []string
-	add := func(name string, value *term) {
+	faithful, written := true, map[*term]bool{}
+	add := func(row row, name string, value *term) {
 		w := r.newWriter()
-		w.asWritten = true
+		w.asWritten, w.keepsLocals, w.written = true, !row.outside, written
 		w.write(value, nil)
+		faithful = faithful && (w.keepsLocals || w.certain || !w.usesLocals)
 		needs.named(w.named)
 		names, values = append(names, name), append(values, w.text.String())
 	}
@@ -194,12 +197,15 @@ func (r *run) showRows(t *test, rows []row, needs *needs) string {
 		if slices.ContainsFunc(row.variables, func(b *binding) bool { return b.term.node == nil }) && row.loop.Kid(0).End > 0 {
 			// The row cannot be taken apart, so it is bound as the loop binds it.
 			asCall = false
-			add(row.file.Source(row.loop.Kid(0)), row.term)
+			add(row, row.file.Source(row.loop.Kid(0)), row.term)
 			continue
 		}
 		for _, variable := range row.variables {
-			add(variable.name, variable.term)
+			add(row, variable.name, variable.term)
 		}
+	}
+	if !faithful {
+		return ""
 	}
 	if asCall {
 		return r.dialect.CallRow(t.node.Name, names, values)

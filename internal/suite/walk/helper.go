@@ -12,11 +12,15 @@ func (r *run) callHelper(t *term, f value, dropped bool) {
 		t.vague, r.doubt = true, true
 		return
 	}
-	hits, checks := r.hits, r.checks
+	hits, checks, changes := r.hits, r.checks, r.changes
 	before := len(r.unshown)
 	result := r.invoke(f, r.argumentsOf(t.kids[1:]))
 	t.value = r.typed(result, f.def.node.Type, f.def.scope).value
 	t.hit = result.hit || r.hits > hits
+	if r.mode == setUp && r.changes > changes {
+		// A constant or a table outlives this run, which alone knows what was altered.
+		t.value.literal = nil
+	}
 	switch {
 	case dropped && (r.checks > checks || !result.hit):
 		t.followed = true

@@ -43,6 +43,9 @@ func (r *run) splitResults(pattern *ir.Node, call *term) []*term {
 			parts[i].vague, parts[i].result = true, &result{call: call, index: i, count: count, isError: i == count}
 		}
 	}
+	if count < len(parts) {
+		put(&r.errors, peel(call), parts[count])
+	}
 	return parts
 }
 
@@ -141,6 +144,7 @@ func (r *run) mergeResults(o *outcome) {
 	}
 	byCall := map[*term][]*shortCase{}
 	for i, c := range o.cases {
+		o.unreduced = o.unreduced || r.mayHideError(c)
 		if c.about != nil {
 			byCall[peel(c.about.call)] = append(byCall[peel(c.about.call)], &o.cases[i])
 		}
@@ -160,6 +164,19 @@ func (r *run) mergeResults(o *outcome) {
 		o.unreduced = !r.merge(parts, users[call]) || o.unreduced
 	}
 	o.cases = slices.DeleteFunc(o.cases, func(c shortCase) bool { return c.Input == "" && c.Text == "" })
+}
+
+// mayHideError reports whether a case gives the value that usually comes with an error,
+// where the test does not say whether there was one.
+func (r *run) mayHideError(c shortCase) bool {
+	for call := range c.written {
+		if err := r.errors[call]; err != nil && zeroValue.MatchString(c.Output) {
+			if _, known := r.facts[err]; !known {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // merge gathers the claims about one call's results in one of them, and empties the

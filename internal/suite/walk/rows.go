@@ -21,6 +21,8 @@ type row struct {
 	variables []*binding
 	// declared is true for a table of a test's or a class's own, such as parametrize.
 	declared bool
+	// outside is true for that, and for a loop around the test. What made the row is not shown.
+	outside bool
 }
 
 // table returns the rows of a Loop, or none if they are not plain to see or there
@@ -242,7 +244,7 @@ func (w *Walker) eachRow(loops []*ir.Node, s *scope, outer []row, declared bool,
 	relevant := false
 	for _, row := range rows {
 		inner := rowScope()
-		row.declared = declared
+		row.declared, row.outside = declared, true
 		row = r.bindRow(row, inner)
 		relevant = w.eachRow(loops[1:], inner, append(slices.Clip(outer), row), declared, do) || relevant
 		if !relevant && plain || w.steps > walkSteps {

@@ -45,9 +45,9 @@ type run struct {
 	uncertain int
 	// branched is true once a condition has been decided by a value.
 	branched bool
-	// hits counts the calls of the target so far, checks the assertions, and serial
-	// the local variables.
-	hits, checks, serial int
+	// hits counts the calls of the target so far, checks the assertions, changes the
+	// alterations of objects, and serial the local variables.
+	hits, checks, changes, serial int
 	// oldestChanged is the least serial of a variable whose object has been changed.
 	oldestChanged int
 
@@ -66,6 +66,8 @@ type run struct {
 
 	// facts holds what assertions have shown of values: whether each is true, or not null.
 	facts map[*term]bool
+	// errors holds the error among each call's several results.
+	errors map[*term]*term
 
 	// rowScope binds the variables of the test's tables.
 	rowScope *scope

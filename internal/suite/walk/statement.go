@@ -107,6 +107,7 @@ func (r *run) effect(t *term) {
 // is sure to be out of the target's sight.
 func (r *run) change(object *term) {
 	r.use(object, &term{})
+	r.changes++
 	local := r.noteChanged(object)
 	if literal := object.value.literal; !local || literal == nil || literal.node.Is(ir.Call) {
 		r.doubt = true

@@ -27,7 +27,8 @@ type writer struct {
 	*run
 	text strings.Builder
 	// asWritten keeps the names of static definitions, for a row of a whole test.
-	asWritten bool
+	// keepsLocals does so for variables too, where the text that assigns them is shown.
+	asWritten, keepsLocals bool
 	// certain turns false if the text would not say what the test says.
 	certain bool
 	// usesLocals is true once a variable of the test has been met.
@@ -47,7 +48,7 @@ func (r *run) newWriter() *writer {
 func (w *writer) write(t, parent *term) {
 	inlined, original := false, t
 	var declared *term
-	for t.ref != nil && !w.isTargetName(t) && (!w.asWritten || t.binding == nil || t.binding.serial > 0) {
+	for t.ref != nil && !w.isTargetName(t) && w.replaces(t) {
 		w.note(t)
 		declared = cmp.Or(t.declared, declared)
 		t, inlined = t.ref, true
@@ -90,6 +91,16 @@ func (w *writer) write(t, parent *term) {
 	}
 }
 
+// replaces reports whether a term's value is written in its place.
+func (w *writer) replaces(t *term) bool {
+	if w.asWritten && t.binding != nil && t.binding.serial == 0 {
+		return false
+	}
+	// An object may be changed later, or be in a row twice.
+	value := resolved(t).node
+	return !w.keepsLocals || t.node == nil || t.node == t.ref.node || value.Is(ir.String) || value.Is(ir.Scalar)
+}
+
 func (w *writer) isTargetName(t *term) bool {
 	return w.isTargetValue(t.value) && w.target.Owner == "" && t.value.self == nil && !t.node.Is(ir.Call) && !t.node.Is(ir.Pair) && !t.node.Is(ir.Wrap) && !t.node.Is(ir.Index)
 }
@@ -106,7 +117,7 @@ func (w *writer) note(t *term) {
 		w.written[t] = true
 	}
 	if isMutable(t) {
-		changed := slices.ContainsFunc(w.users[t], func(call *term) bool { return !slices.Contains(w.calls, call) })
+		changed := !w.asWritten && slices.ContainsFunc(w.users[t], func(call *term) bool { return !slices.Contains(w.calls, call) })
 		w.certain = w.certain && !changed && !w.written[t]
 	}
 	if t.hit || isMutable(t) || w.unshown[t] {
