@@ -45,7 +45,7 @@ func readAnything(t require.TestingT, b testing.TB, reader *suite.Reader, s samp
 	files := []suite.File{{Path: s.source, Text: s.text}, {Path: s.tests, Text: s.text}}
 	for _, query := range []suite.Query{{Source: s.source, Function: "total"}, {Source: s.source, Function: "A"}, {}} {
 		result, err := reader.Read(b.Context(), "", files, query)
-		assert.NotContains(t, fmt.Sprint(err, result.Warnings), "Exemplar failed", s.text)
+		assert.NotContains(t, fmt.Sprint(err, result.Warnings, result.Skipped), "Exemplar failed", s.text)
 		for _, e := range result.Examples {
 			assert.Positive(t, e.Origin.Line)
 			assert.LessOrEqual(t, e.Origin.Line, strings.Count(s.text, "\n")+1)

@@ -76,9 +76,9 @@ var families = [familyCount]struct {
 	ofKind: {"kind", oneOf("", "", "", "is null", "is a boolean", "is an integer", "is a float", "is a character", "is a string",
 		"is bytes", "is a regular expression", "is a list", "is a tuple", "is a set", "is a mapping")},
 	ofOutcome:     {"outcome", oneOf("", "is true", "is false", "", "", "", "equals an argument", "", "")},
-	raised:        {"raised", quoting("is the error %s")},
+	raised:        {"raised", sayRaised},
 	resultValue:   {"result value", nil},
-	optionValue:   {"option value", quoting("is %s")},
+	optionValue:   {"option value", sayOption},
 	argumentValue: {"argument value", nil},
 	optionsGiven:  {"options given", nil},
 	mapKey:        {"map key", quoting("has the key %s")},
@@ -137,6 +137,23 @@ func quoting(format string) func(*Index, Trait) string {
 		}
 		return fmt.Sprintf(format, t.text)
 	}
+}
+
+func sayRaised(x *Index, t Trait) string {
+	switch t.text {
+	case "error", "Error":
+		return "is an error"
+	case "panic":
+		return "is a panic"
+	}
+	return quoting("is the error %s")(x, t)
+}
+
+func sayOption(x *Index, t Trait) string {
+	if t.text == x.name(t.subject) { // a variable that is named like the parameter
+		return ""
+	}
+	return quoting("is %s")(x, t)
 }
 
 func sayWord(x *Index, t Trait) string {

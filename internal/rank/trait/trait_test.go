@@ -42,6 +42,12 @@ func TestReasonsNameWhatACaseShows(t *testing.T) {
 	}
 }
 
+func TestReasonsDoNotRepeatThemselves(t *testing.T) {
+	said := say(t, lang.Python, "def f(text, mode=None):", "", "f('', mode=mode) raises Error")
+	assert.Contains(t, said, "the result is an error")
+	assert.NotContains(t, said, "mode is mode")
+}
+
 func TestOnlyAWholeNumberInTheDescriptionIsABoundary(t *testing.T) {
 	said := say(t, lang.Python, "def f(n):", "Shorten to 1.2k, as in RFC3 or '1h30m'.", "f(2) == 30")
 	assert.NotContains(t, strings.Join(said, "\n"), "description")

@@ -5,7 +5,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"exemplar/internal/suite"
 	"exemplar/internal/suite/suitetest"
 	"exemplar/internal/testcase"
 )
@@ -191,6 +190,6 @@ func FuzzRead(f *testing.F) {
 	f.Add(`for i, c := range []struct{ s string; e error }{{s: "a"}} { v, err := Parse(c.s); if err != c.e || v.Sum() != i { t.Fail() } }`)
 	f.Add(`var x, y = f(a...); switch z := x.(type) { case int: go Parse(*y) }; assert.Len(t, Parse[int](""), 1)`)
 	f.Fuzz(func(t *testing.T, body string) {
-		_, _ = suite.NewReader(0).Read(t.Context(), "", suitetest.Files(inTest(body)), suite.Query{Source: "p.go", Function: "Parse"})
+		suitetest.Survives(t, "Parse", inTest(body))
 	})
 }

@@ -19,6 +19,10 @@ func (l *lowerer) doc(from, to int, mark string, of *ir.Node) string {
 		if comment.Start >= to {
 			break
 		}
+		if opening := fenceAttribute.FindStringSubmatch(l.file.Text[min(from, comment.Start):comment.Start]); opening != nil && len(lines) > 0 {
+			lines, numbers = append(lines, opening[1]), append(numbers, l.file.Line(comment.Start)-1)
+		}
+		from = comment.Start + len(comment.Text)
 		text, isLine := strings.CutPrefix(strings.TrimRight(comment.Text, "\n"), mark)
 		text, isBlock := strings.CutPrefix(text, "/*"+strings.Replace(mark[2:], "/", "*", 1))
 		if isLine == isBlock || strings.HasPrefix(text, "/") {
@@ -38,6 +42,8 @@ func (l *lowerer) doc(from, to int, mark string, of *ir.Node) string {
 var (
 	blockMargin = regexp.MustCompile(`(?m)^[ \t]*\*( |$)`)
 	fence       = regexp.MustCompile("^\\s*(```+|~~~+)(.*)$")
+	// fenceAttribute opens a block under a feature, as in #[cfg_attr(feature = "std", doc = "```")].
+	fenceAttribute = regexp.MustCompile("doc\\s*=\\s*\"(```(?:rust)?)\"")
 	// hiddenMark starts a line that is run, and is not shown in the documentation.
 	hiddenMark = regexp.MustCompile(`(?m)^([ \t]*)#( |$)`)
 	testWord   = regexp.MustCompile(`^(rust|should_panic|no_run|ignore.*|compile_fail|edition\d+|test_harness|standalone_crate|E\d+)$`)

@@ -5,7 +5,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"exemplar/internal/suite"
 	"exemplar/internal/suite/suitetest"
 )
 
@@ -125,7 +124,7 @@ func FuzzRead(f *testing.F) {
 	f.Add(`macro_rules! t { ($($n:ident: $e:expr),*) => { $(#[test] fn $n() { assert_eq!(f($e), 1); })* } } t!(a: 1, b: -2);`)
 	f.Add("/// ```\n/// f(1);\n/// ```\n#[test_case(1 => 2; \"a\")] fn it(mut n: u8) -> u8 { for (a, _) in &[(1, 2)] { let x: V = a.parse()?; } f(n) }")
 	f.Fuzz(func(t *testing.T, items string) {
-		_, _ = suite.NewReader(0).Read(t.Context(), "", suitetest.Files(inModule(items)), suite.Query{Source: "src/lib.rs", Function: "f"})
+		suitetest.Survives(t, "f", inModule(items))
 	})
 }
 
@@ -136,4 +135,12 @@ impl Shout for str { fn shout(&self) -> String { todo!() } }
 #[test]
 fn loud() { assert_eq!("a".shout(), "A"); }
 `, `"a".shout() == "A"`)
+}
+
+func TestDocTestThatAnAttributeOpens(t *testing.T) {
+	const fence = "```"
+	suitetest.Check(t, "f", "-- src/lib.rs --\n/// Doubles.\n"+
+		`#[cfg_attr(feature = "std", doc = "`+fence+"\")]\n"+`#[cfg_attr(not(feature = "std"), doc = "`+fence+"ignore\")]\n"+
+		"/// assert_eq!(f(1), 2);\n/// "+fence+"\n/// And f(2) too.\n/// "+fence+"\n/// assert_eq!(f(2), 4);\n/// "+fence+"\npub fn f(n: u8) -> u8 { 0 }\n",
+		"f(1) == 2", "f(2) == 4")
 }

@@ -177,3 +177,12 @@ func TestRowsThatGiveNoValues(t *testing.T) {
 	const test = "it.each([1, 2])('again', () => { prepare(); expect(f()).toBe(1) })"
 	suitetest.Check(t, "f", "-- m.js --\nexport function f() {}\n-- m.test.js --\nimport {f} from './m'\n"+test, "whole: "+test)
 }
+
+func TestClassWithoutAName(t *testing.T) {
+	suitetest.Check(t, "f", withTests("it('x', () => { const A = class { get() { return f(1) } }; expect(new A().get()).toBe(2) })"), "whole: it('x'…")
+}
+
+func TestRowsThatMayOrMayNotBeLists(t *testing.T) {
+	const test = "it.each([Number.NaN, Number.EPSILON])('x', (n) => { expect(f(n)).toBe(n) })"
+	suitetest.Check(t, "f", withTests(test), "whole: "+test)
+}

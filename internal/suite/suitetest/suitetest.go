@@ -38,6 +38,14 @@ func Read(t testing.TB, function, archive string) suite.Result {
 	return result
 }
 
+// Survives asserts that reading an archive, whatever it holds, brings on no fault of Exemplar's own.
+func Survives(t testing.TB, function, archive string) {
+	t.Helper()
+	files := Files(archive)
+	result, err := suite.NewReader(0).Read(t.Context(), "", files, suite.Query{Source: files[0].Path, Function: function})
+	assert.NotContains(t, fmt.Sprint(err, result.Warnings, result.Skipped), "Exemplar failed")
+}
+
 // Shown returns each case as a prompt shows it, and then each skipped test as
 // "skip LINE: REASON". A whole case starts with "whole: ". A piece of set-up starts
 // with "setup: ", and comes once, before the first case that needs it.

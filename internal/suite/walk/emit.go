@@ -187,7 +187,7 @@ func (r *run) showRows(t *test, rows []row, needs *needs) string {
 		w := r.newWriter()
 		w.asWritten, w.keepsLocals, w.written = true, !row.outside, written
 		w.write(value, nil)
-		faithful = faithful && (w.keepsLocals || w.certain || !w.usesLocals)
+		faithful = faithful && !w.incomplete && (w.keepsLocals || w.certain || !w.usesLocals)
 		needs.named(w.named)
 		names, values = append(names, name), append(values, w.text.String())
 	}

@@ -142,7 +142,8 @@ func (s *scope) declareOne(n *ir.Node, conditional bool) {
 	}
 }
 
-func (s *scope) define(n *ir.Node) {
+// define returns a definition's binding, which the scope holds if it has a name.
+func (s *scope) define(n *ir.Node) *binding {
 	b := &binding{name: n.Name, node: n, scope: s}
 	if n.Has(ir.SetUp) && n.Def.Owner == "" {
 		s.setUps = append(s.setUps, b)
@@ -160,6 +161,7 @@ func (s *scope) define(n *ir.Node) {
 		b.earlier = s.names[n.Name]
 		s.set(b)
 	}
+	return b
 }
 
 // noteChange records that a statement alters the variable that changed starts from.

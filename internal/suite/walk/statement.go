@@ -72,13 +72,13 @@ func (r *run) execute(n *ir.Node, s *scope, after []*ir.Node) flow {
 }
 
 func (r *run) defineLocal(n *ir.Node, s *scope) {
-	s.define(n)
+	defined := s.define(n)
 	if !n.Is(ir.Class) || !r.dialect.FunctionScoped && !slices.ContainsFunc(n.Body, func(member *ir.Node) bool { return len(member.Kids) != 1 }) {
 		return
 	}
 	// Its methods are part of the test, and its definition may register it somewhere.
 	r.doubt = true
-	inner := r.innerScope(s.names[n.Name])
+	inner := r.innerScope(defined)
 	for _, member := range n.Body {
 		if member.Is(ir.Func) {
 			r.evaluate(member, inner)

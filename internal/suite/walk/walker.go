@@ -138,11 +138,23 @@ func (w *Walker) read(paths []string) {
 	w.steps, w.namesakes = 0, nil
 	w.bindTarget()
 	for _, path := range paths {
-		if top := w.fileScope(path); top != nil && w.stopped() == nil {
-			w.readFile(top)
-		}
+		w.readPath(path)
 	}
 	w.skipNamesakes()
+}
+
+// readPath lets one odd test cost the rest of its file, and no more. The value of
+// a panic may quote the file, so it is not passed on.
+func (w *Walker) readPath(path string) {
+	defer func() {
+		if recover() != nil {
+			w.depth, w.inferring = 0, 0
+			w.skip(path, 1, "is in a file that Exemplar failed on part of the way through")
+		}
+	}()
+	if top := w.fileScope(path); top != nil && w.stopped() == nil {
+		w.readFile(top)
+	}
 }
 
 // skipNamesakes lists the tests that gave no case in any class that runs them.

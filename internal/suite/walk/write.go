@@ -31,6 +31,8 @@ type writer struct {
 	asWritten, keepsLocals bool
 	// certain turns false if the text would not say what the test says.
 	certain bool
+	// incomplete turns true if a part has no text at all.
+	incomplete bool
 	// usesLocals is true once a variable of the test has been met.
 	usesLocals bool
 	// calls are those that enclose what is being written.
@@ -54,7 +56,7 @@ func (w *writer) write(t, parent *term) {
 		t, inlined = t.ref, true
 	}
 	if t.node == nil {
-		w.certain = false
+		w.certain, w.incomplete = false, true
 		return
 	}
 	w.note(t)
@@ -144,7 +146,7 @@ func (w *writer) check(t, parent *term) {
 func (w *writer) parts(t *term) {
 	n := t.node
 	if len(t.kids) != len(n.Kids) && t.scope != nil {
-		w.certain = false
+		w.certain, w.incomplete = false, true
 		return
 	}
 	if len(t.kids) == 0 && (n.Texts != nil || !n.Is(ir.List) && !n.Is(ir.Record)) {
