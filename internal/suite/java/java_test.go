@@ -126,3 +126,13 @@ func TestSignatureChoosesAnOverload(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []string{"f(3) == 2"}, suitetest.Shown(result))
 }
+
+func TestValueThatWouldChooseAnotherOverload(t *testing.T) {
+	const project = "-- M.java --\nclass M { static int f(Object o) { return 0; } static int f(byte[] b) { return 0; } }\n-- MTest.java --\n" + junit5 + " class MTest {\n"
+	suitetest.Check(t, "M.f", project+"@Test void x() { Object o = new byte[0]; assertEquals(1, M.f(o)); } }", "whole: @Test void x()…")
+	suitetest.Check(t, "M.f", project+"@Test void x() { byte[] b = new byte[0]; assertEquals(2, M.f(b)); } }", "M.f(new byte[0]) == 2")
+}
+
+func TestTwoSignsMakeNoDecrement(t *testing.T) {
+	suitetest.Check(t, "M.f", withTests(junit5, "@Test void x() { int n = -2; assertEquals(-n, f(1 - n)); }"), "f(1 - (-2)) == -(-2)")
+}

@@ -153,6 +153,22 @@ func (w *writer) castNull(variable, parent *term) {
 	}
 }
 
+// changesOverload reports whether a variable's value, in its place, would call another method.
+func (w *writer) changesOverload(variable, parent *term) bool {
+	if variable.value.spelled == "" || parent == nil || !parent.node.Is(ir.Call) || parent.kids[0].value.sort != function {
+		return false
+	}
+	callee, args := parent.kids[0].value, slices.Clone(parent.kids[1:])
+	at := slices.Index(args, variable)
+	if at < 0 {
+		return false
+	}
+	meant, _ := w.overload(callee, args)
+	args[at] = resolved(variable)
+	chosen, _ := w.overload(callee, args)
+	return chosen.def != meant.def
+}
+
 // callback follows a lambda that is the argument at an index, with the type that the
 // callee declares for its first parameter. It returns nil if that is not known.
 func (r *run) callback(n *ir.Node, s *scope, callee value, index int) *term {

@@ -64,7 +64,7 @@ func (w *writer) write(t, parent *term) {
 		w.writeConverted(t, declared, parent)
 		return
 	}
-	if inlined && needsBrackets(t, parent) {
+	if inlined && (needsBrackets(t, parent) || w.repeatsSign(t)) {
 		w.text.WriteByte('(')
 		defer w.text.WriteByte(')')
 	}
@@ -73,6 +73,8 @@ func (w *writer) write(t, parent *term) {
 	}
 	if inlined && isNullValue(t) {
 		w.castNull(original, parent)
+	} else if inlined && w.changesOverload(original, parent) {
+		w.certain = false
 	}
 	if inlined && t.node.Has(ir.Elided) && !w.asWritten {
 		w.writeElidedType(t)
@@ -264,6 +266,12 @@ func (w *writer) template(t *term) {
 	w.text.WriteString(t.scope.file.Source(t.node))
 }
 
+// repeatsSign reports whether a number would follow its own sign, and make a decrement of it.
+func (w *writer) repeatsSign(t *term) bool {
+	before := strings.TrimRight(w.text.String(), " ")
+	return t.node.Is(ir.Scalar) && (strings.HasSuffix(before, "-") || strings.HasSuffix(before, "+")) && strings.HasPrefix(leafText(t), before[len(before)-1:])
+}
+
 // needsBrackets reports whether a term, put in the place of a name, must be bracketed.
 func needsBrackets(t, parent *term) bool {
 	if parent == nil {
@@ -285,9 +293,6 @@ func needsBrackets(t, parent *term) bool {
 	}
 	switch t.node.Kind {
 	case ir.Scalar:
-		if parent.node.Name == "-" && !leads && strings.HasPrefix(leafText(t), "-") || parent.node.Name == "unary -" {
-			return strings.HasPrefix(leafText(t), "-") // two signs would make a decrement
-		}
 		return tight && strings.ContainsAny(leafText(t)[:min(1, len(leafText(t)))], "-+0123456789") && (parent.node.Name != "**" || leafText(t)[0] == '-')
 	case ir.Other, ir.Operator, ir.Not, ir.Choice, ir.Func:
 		return !parent.node.Has(ir.Brackets)
