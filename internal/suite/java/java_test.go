@@ -136,3 +136,12 @@ func TestValueThatWouldChooseAnotherOverload(t *testing.T) {
 func TestTwoSignsMakeNoDecrement(t *testing.T) {
 	suitetest.Check(t, "M.f", withTests(junit5, "@Test void x() { int n = -2; assertEquals(-n, f(1 - n)); }"), "f(1 - (-2)) == -(-2)")
 }
+
+func TestArraysAndSumsKeepTheirMeaning(t *testing.T) {
+	check := func(body, want string) {
+		suitetest.Check(t, "M.f", "-- M.java --\nclass M { static int f(Object... all) { return 0; } }\n-- MTest.java --\n"+junit5+" class MTest {\n@Test void x() { "+body+" } }", want)
+	}
+	check("int[] a = {1}; a[0]++; assertEquals(1, M.f(a));", "whole: @Test void x()…")
+	check(`Object one = new String[] {"a", "b"}; assertEquals(1, M.f(one));`, "whole: @Test void x()…")
+	check("long n = 1 << 30; assertEquals(1, M.f(n * 8));", "M.f((long) (1 << 30) * 8) == 1")
+}

@@ -425,3 +425,17 @@ func TestConstantThatAHelperHasChanged(t *testing.T) {
 	check(t, constant+body("for xs, total in ROWS:\n assert f(xs) == total"), "setup: def make():…", "setup: ROWS = make()", "whole: def test():…")
 	check(t, constant+body("assert f(ROWS[0][0]) == 3"), "setup: def make():…", "f(make()[0][0]) == 3")
 }
+
+func TestValueThatIsNoLongerAsItWasWritten(t *testing.T) {
+	for _, change := range []string{
+		"x = {'k': 1}\ndel x['k']",
+		"x = {'k': 1}\nx['k'] += 1",
+		"x = [1]\nadd = x.append\nassert add(2) is None",
+		"n = 1\nx = lambda: n\nn = 2",
+		"x = 1\ndef g():\n nonlocal x\n x = 2\ng()",
+		"x = 1\nmatch items:\n case [x]: pass",
+	} {
+		check(t, body(change+"\nassert f(x) == 1"), "whole: def test():…")
+	}
+	check(t, "class TestA:\n def test(self):\n  self.n = 1\n  self.n += 1\n  assert f(self.n) == 1\n", "whole: def test(self):…")
+}

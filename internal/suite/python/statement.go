@@ -66,8 +66,10 @@ func (l *lowerer) soundStatement(n *syntax.Node) []*ir.Node {
 		return one(ir.At(n, ir.Control).Holding(append(l.expressions(n.Children), ir.At(n, ir.Break))))
 	case "delete_statement":
 		return one(ir.At(n, ir.Assign, l.expression(n.Child(0))).With(ir.Updates).Called("del"))
-	case "pass_statement", "future_import_statement", "type_alias_statement", "nonlocal_statement":
+	case "pass_statement", "future_import_statement", "type_alias_statement":
 		return nil
+	case "nonlocal_statement":
+		return ir.Each(n.Children, func(name *syntax.Node) *ir.Node { return ir.At(n, ir.Assign, l.expression(name)).With(ir.Updates) })
 	case "global_statement":
 		// What it assigns is then the module's, which the target may see.
 		return one(ir.At(n, ir.Assign, ir.At(n, ir.Member, ir.At(n, ir.Name).Called("globals"))).With(ir.Updates))
@@ -82,6 +84,8 @@ func (l *lowerer) control(n *syntax.Node) *ir.Node {
 		switch {
 		case child.Is("block"):
 			node.Body = append(node.Body, l.block(child)...)
+		case child.Is("case_pattern"):
+			node.Body = append(node.Body, ir.At(child, ir.Assign, l.expression(child)).With(ir.Declares))
 		case child.Is("as_pattern"):
 			node.Body = append(node.Body, ir.At(child, ir.Assign, l.expression(child.Field("alias").Child(0))).With(ir.Declares))
 			node.Kids = append(node.Kids, l.expressions(child.Children[:1])...)

@@ -186,3 +186,9 @@ func TestRowsThatMayOrMayNotBeLists(t *testing.T) {
 	const test = "it.each([Number.NaN, Number.EPSILON])('x', (n) => { expect(f(n)).toBe(n) })"
 	suitetest.Check(t, "f", withTests(test), "whole: "+test)
 }
+
+func TestObjectWhosePartIsUpdated(t *testing.T) {
+	for _, change := range []string{"delete o.n", "o.n++", "o['n'] *= 2"} {
+		suitetest.Check(t, "f", withTests("it('x', () => { const o = {n: 1}; "+change+"; expect(f(o)).toBe(1) })"), "whole: it('x'…")
+	}
+}

@@ -1,6 +1,7 @@
 package walk
 
 import (
+	"cmp"
 	"slices"
 
 	"exemplar/internal/suite/ir"
@@ -15,6 +16,13 @@ func (r *run) assign(n *ir.Node, s *scope) {
 	if r.mode == testing && holdsCall(assigned) {
 		r.markUnshown(assigned)
 	}
+	if assigned.node.Is(ir.Func) {
+		visit(assigned, func(part *term) {
+			if part.binding != nil && part.binding.serial > 0 {
+				part.binding.captured = true
+			}
+		})
+	}
 	if !n.Has(ir.Updates) {
 		r.bind(n.Kid(0), assigned, s, n.Has(ir.Declares))
 		return
@@ -26,8 +34,11 @@ func (r *run) assign(n *ir.Node, s *scope) {
 	}
 	r.change(old)
 	updated := &term{value: value{sort: old.value.sort, def: old.value.def, parts: old.value.parts}, hit: old.hit || assigned.hit}
-	if n.Kid(0).Is(ir.Name) {
+	switch {
+	case n.Kid(0).Is(ir.Name):
 		r.bind(n.Kid(0), updated, s, false)
+	case (old.node.Is(ir.Member) || old.node.Is(ir.Index)) && len(old.kids) > 0:
+		r.setPart(old.kids[0], old.node, updated, s)
 	}
 }
 
@@ -99,6 +110,10 @@ func (r *run) bindName(name *ir.Node, t *term, s *scope, declares bool) {
 	if !declares {
 		old = r.lookup(s, name, use{})
 	}
+	// A lambda was written out with the value that the variable had until now.
+	if replaced := cmp.Or(old, s.names[name.Name]); replaced != nil && replaced.captured && (old != nil || r.dialect.FunctionScoped) {
+		r.doubt = true
+	}
 	switch {
 	case old == nil || old.scope == nil:
 		s.set(b)
@@ -122,16 +137,21 @@ func (r *run) bindName(name *ir.Node, t *term, s *scope, declares bool) {
 // bindPart assigns to a member or an element of an object.
 func (r *run) bindPart(pattern *ir.Node, t *term, s *scope) {
 	object := r.evaluate(pattern.Kid(0), s)
+	if pattern.Is(ir.Index) {
+		r.implicit("[]=", object, object)
+		r.evaluate(pattern.Kid(1), s)
+	} else if found, _ := r.member(object.value, pattern.Name, use{}); !object.value.live && r.isTargetValue(found) && found.def.node.Has(ir.Property) {
+		r.hit(object)
+	}
+	r.setPart(object, pattern, t, s)
+}
+
+// setPart notes that the part of an object which a pattern names has a new value.
+func (r *run) setPart(object *term, pattern *ir.Node, t *term, s *scope) {
 	if object.value.live && pattern.Is(ir.Member) {
 		r.serial++
 		put(&r.fields, pattern.Name, &binding{name: pattern.Name, scope: s, term: t, serial: r.serial, vague: r.uncertain > 0})
 		return
-	}
-	if pattern.Is(ir.Index) {
-		r.implicit("[]=", object, object)
-		r.evaluate(pattern.Kid(1), s)
-	} else if found, _ := r.member(object.value, pattern.Name, use{}); r.isTargetValue(found) && found.def.node.Has(ir.Property) {
-		r.hit(object)
 	}
 	r.change(object)
 	if object.binding != nil && object.binding.serial > 0 {

@@ -160,6 +160,9 @@ func (r *run) memberOf(t *term, how use) {
 		t.value, t.ref = field.value, field
 		return
 	}
+	if !how.called && object.value.literal != nil && changesState.MatchString(name) {
+		r.use(object, t) // whoever gets xs.append may call it
+	}
 	found, b := r.member(object.value, name, how)
 	ownConstant := b != nil && b.node.Is(ir.Assign) && b.scope.testCode && (object.value.live || object.value.sort != instance)
 	if ownConstant {

@@ -23,10 +23,16 @@ func (r *run) typeName(t *term) string {
 		return t.node.Name
 	case t.node.Has(ir.Constructs):
 		return t.node.LastName()
-	case t.node.Is(ir.Operator) && t.node.Name == "+" && t.size <= maxInlineSize:
-		if slices.ContainsFunc(t.kids, func(kid *term) bool { return r.typeName(kid) == "String" }) {
-			return "String"
+	case t.node.Is(ir.Operator) && t.size <= maxInlineSize && slices.Contains([]string{"+", "-", "*", "/", "%", "<<", ">>", "&", "|", "^"}, t.node.Name):
+		name := "int"
+		for _, kid := range t.kids {
+			if operand := r.typeName(kid); operand == "String" {
+				return operand
+			} else if operand != name {
+				name = ""
+			}
 		}
+		return name
 	}
 	return ""
 }
@@ -99,7 +105,7 @@ func (r *run) suits(method *binding, args []*term) int {
 		return 0
 	}
 	params := method.node.Def.Params
-	variadic := len(params) > 0 && params[len(params)-1].Kid(0).Is(ir.Spread)
+	variadic := isVariadic(method.node)
 	if len(args) != len(params) && (!variadic || len(args) < len(params)-1) {
 		return 0
 	}
@@ -119,6 +125,11 @@ func (r *run) suits(method *binding, args []*term) int {
 		score += int(fit)
 	}
 	return score
+}
+
+func isVariadic(function *ir.Node) bool {
+	params := function.Def.Params
+	return len(params) > 0 && params[len(params)-1].Kid(0).Is(ir.Spread)
 }
 
 func (r *run) fit(arg *term, declared *ir.Node, s *scope) ir.Fit {
@@ -146,14 +157,14 @@ func (w *writer) castNull(variable, parent *term) {
 	if callee.sort != function {
 		return
 	}
-	params := callee.def.node.Def.Params
 	head := callee.def.scope.names[callee.def.name]
-	if head != nil && head.earlier != nil || len(params) > 0 && params[len(params)-1].Kid(0).Is(ir.Spread) {
+	if head != nil && head.earlier != nil || isVariadic(callee.def.node) {
 		w.text.WriteString("(" + name + ") ")
 	}
 }
 
-// changesOverload reports whether a variable's value, in its place, would call another method.
+// changesOverload reports whether a variable's value, in its place, would call another
+// method, or be taken for several arguments.
 func (w *writer) changesOverload(variable, parent *term) bool {
 	if variable.value.spelled == "" || parent == nil || !parent.node.Is(ir.Call) || parent.kids[0].value.sort != function {
 		return false
@@ -166,7 +177,8 @@ func (w *writer) changesOverload(variable, parent *term) bool {
 	meant, _ := w.overload(callee, args)
 	args[at] = resolved(variable)
 	chosen, _ := w.overload(callee, args)
-	return chosen.def != meant.def
+	spreads := strings.HasSuffix(w.typeName(args[at]), "[]") && !strings.HasSuffix(variable.value.spelled, "[]") && isVariadic(chosen.def.node)
+	return chosen.def != meant.def || spreads
 }
 
 // callback follows a lambda that is the argument at an index, with the type that the

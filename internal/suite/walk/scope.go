@@ -64,6 +64,8 @@ type binding struct {
 	// handle is true for the runner's own object, and ownVariable for the variable of a
 	// lambda or comprehension, which is written out along with its declaration.
 	handle, ownVariable bool
+	// captured is true for a local variable that a lambda of another variable reads.
+	captured bool
 	// source caches the definition that an import names.
 	source *binding
 	// serial orders the local variables of a run.
