@@ -415,8 +415,9 @@ func TestRowsThatAHelperMakes(t *testing.T) {
 	rows := func(helper string) string {
 		return "def rows(xs):\n" + helper + "\n@pytest.mark.parametrize('a, b', rows([1]))\ndef test(a, b):\n    g()\n    assert f(a, b)\n"
 	}
-	check(t, rows("    return [(xs, 1), (2, xs)]"), "setup: def test(a, b):…", "whole: test(a=[1], b=1)", "whole: test(a=2, b=[1])")
-	check(t, rows("    return [(xs, xs)]"), "setup: def rows(xs):…", "whole: @pytest.mark.parametrize…")
+	check(t, rows("    return [(xs, 1), (2, xs)]"), "setup: def test(a, b):…", "whole: xs = [1]\ntest(a=xs, b=1)", "whole: xs = [1]\ntest(a=2, b=xs)")
+	check(t, rows("    both = [xs, xs]\n    return [(both, xs)]"), "setup: def test(a, b):…", "whole: xs = [1]\nboth = [xs, xs]\ntest(a=both, b=xs)")
+	check(t, rows("    first = xs\n    xs = [2]\n    return [(first, xs)]"), "setup: def rows(xs):…", "whole: @pytest.mark.parametrize…")
 	check(t, rows("    xs.append(2)\n    return [(xs, 1), (2, 3)]"), "setup: def rows(xs):…", "whole: @pytest.mark.parametrize…")
 }
 
@@ -438,4 +439,15 @@ func TestValueThatIsNoLongerAsItWasWritten(t *testing.T) {
 		check(t, body(change+"\nassert f(x) == 1"), "whole: def test():…")
 	}
 	check(t, "class TestA:\n def test(self):\n  self.n = 1\n  self.n += 1\n  assert f(self.n) == 1\n", "whole: def test(self):…")
+}
+
+func TestConstantThatALaterStatementChanges(t *testing.T) {
+	for _, change := range []string{"ALIAS = X\nALIAS.append(2)", "shuffle(X)", "LAST = X.pop()", "for X in range(3): pass", "for item in X: item.append(0)"} {
+		shown := suitetest.Shown(suitetest.Read(t, "f", module+"from mod import f\nX = [[1]]\n"+change+"\n"+body("assert f(X) == 1")))
+		assert.Contains(t, strings.ReplaceAll(strings.Join(shown, "\n"), "setup: ", ""), change+"\nwhole: def test():")
+	}
+}
+
+func TestAssertedTupleSaysNothing(t *testing.T) {
+	check(t, body("assert (f(1) == 2, 'why')"), "whole: def test():…")
 }

@@ -149,6 +149,9 @@ func (l *lowerer) assertions(statement, condition *syntax.Node) []*ir.Node {
 	if condition.Is("boolean_operator") && condition.Field("operator").Is("and") {
 		return append(l.assertions(statement, condition.Field("left")), l.assertions(statement, condition.Field("right"))...)
 	}
+	if condition.Is("tuple") { // assert (a == b, "why") holds whatever a and b are
+		return []*ir.Node{ir.At(statement, ir.Other, l.expression(condition))}
+	}
 	node := ir.At(statement, ir.Assert, l.expression(condition)).Written("assert ", "")
 	if message := l.expression(statement.Child(1)); message != nil {
 		node.Def = &ir.Def{Uses: []*ir.Node{message}}

@@ -1,7 +1,6 @@
 package walk
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -176,43 +175,4 @@ func (r *run) setUpOf(t *test, changes edits, reach int) []string {
 	}
 	needs.of(t.node, t.scope)
 	return needs.pieces
-}
-
-// showRows writes the values that rows give to a test's variables, or nothing if that
-// would not say what they are.
-func (r *run) showRows(t *test, rows []row, needs *needs) string {
-	var names, values []string
-	faithful, written := true, map[*term]bool{}
-	add := func(row row, name string, value *term) {
-		w := r.newWriter()
-		w.asWritten, w.keepsLocals, w.written = true, !row.outside, written
-		w.write(value, nil)
-		faithful = faithful && !w.incomplete && (w.keepsLocals || w.certain || !w.usesLocals)
-		needs.named(w.named)
-		names, values = append(names, name), append(values, w.text.String())
-	}
-	asCall := r.dialect.CallRow != nil && len(t.node.Def.Params) > 0
-	for _, row := range rows {
-		asCall = asCall && row.declared
-		if slices.ContainsFunc(row.variables, func(b *binding) bool { return b.term.node == nil }) && row.loop.Kid(0).End > 0 {
-			// The row cannot be taken apart, so it is bound as the loop binds it.
-			asCall = false
-			add(row, row.file.Source(row.loop.Kid(0)), row.term)
-			continue
-		}
-		for _, variable := range row.variables {
-			add(row, variable.name, variable.term)
-		}
-	}
-	if !faithful {
-		return ""
-	}
-	if asCall {
-		return r.dialect.CallRow(t.node.Name, names, values)
-	}
-	lines := make([]string, len(names))
-	for i := range names {
-		lines[i] = fmt.Sprintf(r.dialect.Bind, names[i], values[i])
-	}
-	return strings.Join(lines, "\n")
 }

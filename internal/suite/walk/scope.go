@@ -122,6 +122,9 @@ func (s *scope) declareOne(n *ir.Node, conditional bool) {
 			s.noteChange(n.Kid(0), n)
 			return
 		}
+		if callee := n.Kid(1).Kid(0); n.Kid(1).Is(ir.Call) && callee.Is(ir.Member) && changesState.MatchString(callee.Name) {
+			s.noteChange(callee, n)
+		}
 		for _, name := range patternNames(n.Kid(0), nil) {
 			earlier := s.names[name]
 			s.set(&binding{name: name, node: n, scope: s, earlier: earlier, vague: conditional || n.Has(ir.Varies) || earlier != nil})
@@ -132,14 +135,7 @@ func (s *scope) declareOne(n *ir.Node, conditional bool) {
 			s.declareOne(inner, conditional || n.Kind != ir.Block)
 		}
 	case ir.Call, ir.Loop:
-		for inner := range n.Walk() {
-			if inner.Is(ir.Test) || inner.Is(ir.Group) {
-				return
-			}
-			if inner.Is(ir.Call) && inner.Kid(0).Is(ir.Member) || inner.Is(ir.Assign) && !inner.Kid(0).Is(ir.Name) {
-				s.noteChange(inner.Kid(0), n)
-			}
-		}
+		s.noteEffects(n)
 	default:
 	}
 }
@@ -164,18 +160,6 @@ func (s *scope) define(n *ir.Node) *binding {
 		s.set(b)
 	}
 	return b
-}
-
-// noteChange records that a statement alters the variable that changed starts from.
-func (s *scope) noteChange(changed, statement *ir.Node) {
-	root := changed.Root()
-	if !root.Is(ir.Name) {
-		return
-	}
-	if b := s.names[root.Name]; b != nil && b.node.Is(ir.Assign) && !slices.Contains(b.changes, statement) {
-		b.changes = append(b.changes, statement)
-		b.vague = true
-	}
 }
 
 // patternNames appends the names that a pattern binds.

@@ -26,9 +26,8 @@ func isUnrepeatable(name string) bool {
 type writer struct {
 	*run
 	text strings.Builder
-	// asWritten keeps the names of static definitions, for a row of a whole test.
-	// keepsLocals does so for variables too, where the text that assigns them is shown.
-	asWritten, keepsLocals bool
+	// asWritten keeps names, for a row of a whole test.
+	asWritten bool
 	// certain turns false if the text would not say what the test says.
 	certain bool
 	// incomplete turns true if a part has no text at all.
@@ -102,7 +101,7 @@ func (w *writer) replaces(t *term) bool {
 	}
 	// An object may be changed later, or be in a row twice.
 	value := resolved(t).node
-	return !w.keepsLocals || t.node == nil || t.node == t.ref.node || value.Is(ir.String) || value.Is(ir.Scalar)
+	return !w.asWritten || t.node == nil || t.node == t.ref.node || value.Is(ir.String) || value.Is(ir.Scalar)
 }
 
 func (w *writer) isTargetName(t *term) bool {
@@ -121,7 +120,7 @@ func (w *writer) note(t *term) {
 		w.written[t] = true
 	}
 	if isMutable(t) {
-		changed := !w.asWritten && slices.ContainsFunc(w.users[t], func(call *term) bool { return !slices.Contains(w.calls, call) })
+		changed := slices.ContainsFunc(w.users[t], func(call *term) bool { return !slices.Contains(w.calls, call) })
 		w.certain = w.certain && !changed && !w.written[t]
 	}
 	if t.hit || isMutable(t) || w.unshown[t] {

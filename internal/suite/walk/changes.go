@@ -1,0 +1,58 @@
+package walk
+
+import (
+	"slices"
+
+	"exemplar/internal/suite/ir"
+)
+
+// A static scope's statements are not run. Those that may alter one of its variables
+// are kept with it, and it is then shown by name, after them.
+
+// noteEffects records what a call or a loop that stands as a statement may alter.
+func (s *scope) noteEffects(statement *ir.Node) {
+	var changed []*ir.Node
+	sources := map[string]*ir.Node{}
+	for n := range statement.Walk() {
+		switch {
+		case n.Is(ir.Test) || n.Is(ir.Group):
+			return
+		case n.Is(ir.Call) && n.Kid(0).Is(ir.Member), n.Is(ir.Assign) && (!n.Kid(0).Is(ir.Name) || n.Has(ir.Updates)):
+			changed = append(changed, n.Kid(0))
+		case n.Is(ir.Loop):
+			for _, name := range patternNames(n.Kid(0), nil) {
+				sources[name] = n.Kid(1)
+				changed = append(changed, &ir.Node{Kind: ir.Name, Name: name})
+			}
+		}
+	}
+	for _, argument := range statement.Kids[min(1, len(statement.Kids)):] {
+		if statement.Is(ir.Call) && argument.Is(ir.Name) && !statement.Has(ir.MayDeclare) {
+			changed = append(changed, argument)
+		}
+	}
+	for _, part := range changed {
+		s.noteChange(part, statement)
+		if source := sources[part.Root().LastName()]; source != nil && !part.Is(ir.Name) {
+			for n := range source.Walk() {
+				s.noteChange(n, statement)
+			}
+		}
+	}
+}
+
+// noteChange records that a statement alters the variable that changed starts from,
+// and any other that holds the same object.
+func (s *scope) noteChange(changed, statement *ir.Node) {
+	root := changed.Root()
+	if !root.Is(ir.Name) {
+		return
+	}
+	if b := s.names[root.Name]; b != nil && b.node.Is(ir.Assign) && !slices.Contains(b.changes, statement) {
+		b.changes = append(b.changes, statement)
+		b.vague = true
+		if value := b.node.Kid(1); value.Is(ir.Name) || value.Is(ir.Member) || value.Is(ir.Index) {
+			s.noteChange(value, statement)
+		}
+	}
+}
