@@ -170,6 +170,10 @@ func TestZeroValueThatMayComeWithAnError(t *testing.T) {
 		if v, err := Parse(c.s); err != nil && c.n != 0 || v != c.n { t.Error() } }`), `Parse("1") == 1`, "setup: func TestIt…", `whole: c = {"x", 0}`)
 }
 
+func TestTwoSignsMakeNoDecrement(t *testing.T) {
+	suitetest.Check(t, "F", inTest(`var n int = -2; assert.Equal(t, 1-n, F(-n))`), "F(-(-2)) == 1-(-2)")
+}
+
 func TestDeclarationAndOrigin(t *testing.T) {
 	result := suitetest.Read(t, "F", inTest(`for _, c := range []struct{ name string; n int }{
 		{"zero", 0},

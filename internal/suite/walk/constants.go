@@ -115,7 +115,7 @@ func (w *writer) writeConverted(t, declared, parent *term) {
 	inner := w.newWriter()
 	inner.write(t, nil)
 	text := w.dialect.Convert(spelling(declared.node.Type), inner.text.String())
-	if text == inner.text.String() && needsBrackets(t, parent) {
+	if text == inner.text.String() && w.needsBrackets(t, parent) {
 		text = "(" + text + ")"
 	}
 	w.certain, w.named = w.certain && inner.certain, slices.Concat(w.named, inner.named, []*term{declared})

@@ -63,7 +63,7 @@ func (w *writer) write(t, parent *term) {
 		w.writeConverted(t, declared, parent)
 		return
 	}
-	if inlined && (needsBrackets(t, parent) || w.repeatsSign(t)) {
+	if inlined && w.needsBrackets(t, parent) {
 		w.text.WriteByte('(')
 		defer w.text.WriteByte(')')
 	}
@@ -268,11 +268,11 @@ func (w *writer) template(t *term) {
 // repeatsSign reports whether a number would follow its own sign, and make a decrement of it.
 func (w *writer) repeatsSign(t *term) bool {
 	before := strings.TrimRight(w.text.String(), " ")
-	return t.node.Is(ir.Scalar) && (strings.HasSuffix(before, "-") || strings.HasSuffix(before, "+")) && strings.HasPrefix(leafText(t), before[len(before)-1:])
+	return (strings.HasSuffix(before, "-") || strings.HasSuffix(before, "+")) && strings.HasPrefix(leafText(t), before[len(before)-1:])
 }
 
 // needsBrackets reports whether a term, put in the place of a name, must be bracketed.
-func needsBrackets(t, parent *term) bool {
+func (w *writer) needsBrackets(t, parent *term) bool {
 	if parent == nil {
 		return false
 	}
@@ -292,7 +292,7 @@ func needsBrackets(t, parent *term) bool {
 	}
 	switch t.node.Kind {
 	case ir.Scalar:
-		return tight && strings.ContainsAny(leafText(t)[:min(1, len(leafText(t)))], "-+0123456789") && (parent.node.Name != "**" || leafText(t)[0] == '-')
+		return w.repeatsSign(t) || tight && strings.ContainsAny(leafText(t)[:min(1, len(leafText(t)))], "-+0123456789") && (parent.node.Name != "**" || leafText(t)[0] == '-')
 	case ir.Other, ir.Operator, ir.Not, ir.Choice, ir.Func:
 		return !parent.node.Has(ir.Brackets)
 	case ir.Record:
