@@ -451,3 +451,9 @@ func TestConstantThatALaterStatementChanges(t *testing.T) {
 func TestAssertedTupleSaysNothing(t *testing.T) {
 	check(t, body("assert (f(1) == 2, 'why')"), "whole: def test():…")
 }
+
+func TestTableWithOneKeyTwice(t *testing.T) {
+	for _, table := range []string{`{"a": 1, 'a': 2}`, "{1: 1, True: 2}", "{0.0: 1, 0: 2}"} {
+		check(t, body("for k, v in "+table+".items():\n assert f(k) == v"), "whole: def test():…")
+	}
+}

@@ -192,3 +192,8 @@ func TestObjectWhosePartIsUpdated(t *testing.T) {
 		suitetest.Check(t, "f", withTests("it('x', () => { const o = {n: 1}; "+change+"; expect(f(o)).toBe(1) })"), "whole: it('x'…")
 	}
 }
+
+func TestForInGivesNoNumbers(t *testing.T) {
+	suitetest.Check(t, "f", withTests("it('x', () => { const xs = [5, 6]; for (const i in xs) expect(f(xs[i])).toBe(1) })"), "f(5) == 1", "f(6) == 1")
+	suitetest.Check(t, "f", withTests("it('x', () => { for (const i in [5, 6]) expect(f(i)).toBe(1) })"), "whole: it('x'…")
+}

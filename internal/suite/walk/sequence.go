@@ -1,8 +1,10 @@
 package walk
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"exemplar/internal/suite/ir"
 )
@@ -86,7 +88,11 @@ func (r *run) sequence(t *term) (rows []*term, tables []*ir.Node, known bool) {
 	case ir.Values:
 		return columns[0], tables, true
 	case ir.Keys:
-		return numbers(0, len(columns[0])), nil, true
+		rows = numbers(0, len(columns[0]))
+		for _, index := range rows {
+			index.vague = r.dialect.Absent != "" // JavaScript's for-in gives strings, which only index alike
+		}
+		return rows, nil, true
 	case ir.Entries:
 		return zip([][]*term{numbers(0, len(columns[0])), columns[0]}), tables, true
 	case ir.Zip:
@@ -122,6 +128,7 @@ func numbers(from, to int) []*term {
 
 func entries(record *term, name string) ([]*term, bool) {
 	var rows []*term
+	seen := map[string]bool{}
 	for _, pair := range record.kids {
 		if !pair.node.Is(ir.Pair) || len(pair.kids) == 0 {
 			return nil, false
@@ -130,6 +137,12 @@ func entries(record *term, name string) ([]*term, bool) {
 		if len(pair.kids) == 1 {
 			key = madeString(pair.node.Name)
 		}
+		// Of two entries with one key, only the last is ever tested.
+		same := keyOf(key)
+		if same != "" && seen[same] {
+			return nil, false
+		}
+		seen[same] = true
 		switch name {
 		case ir.Keys:
 			rows = append(rows, key)
@@ -140,6 +153,18 @@ func entries(record *term, name string) ([]*term, bool) {
 		}
 	}
 	return rows, true
+}
+
+// keyOf returns a text that equal keys share, as Python's 1, 1.0 and True do, or "" if the key is no literal.
+func keyOf(key *term) string {
+	switch literal := resolved(key); {
+	case literal.node.Has(ir.Plain):
+		return strconv.Quote(literal.node.Name)
+	case literal.node.Is(ir.Scalar):
+		text := strings.TrimSuffix(leafText(literal), ".0")
+		return cmp.Or(map[string]string{"True": "1", "False": "0"}[text], text)
+	}
+	return ""
 }
 
 func zip(columns [][]*term) []*term {
