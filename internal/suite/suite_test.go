@@ -179,6 +179,8 @@ func TestWorkIsBounded(t *testing.T) {
 	assert.Equal(t, "whole: def test():", firstLines(t, suite.Query{Function: "f"}, named("t.py", doubling)))
 	cycles := "from t import *\na = b\nb = a\nclass A(A): ...\ndef h(): return h()\ndef test():\n assert f(a, A().x, h()) == 1\n"
 	assert.Equal(t, "whole: def test():", firstLines(t, suite.Query{Function: "f"}, named("t.py", cycles)))
+	aliases := "def test():\n a = 1\n" + strings.Repeat(" a = a\n", 5000) + " assert f(a) == 1\n"
+	assert.Equal(t, "whole: def test():", firstLines(t, suite.Query{Function: "f"}, named("t.py", aliases)))
 
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

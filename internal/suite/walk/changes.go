@@ -1,10 +1,6 @@
 package walk
 
-import (
-	"slices"
-
-	"exemplar/internal/suite/ir"
-)
+import "exemplar/internal/suite/ir"
 
 // A static scope's statements are not run. Those that may alter one of its variables
 // are kept with it, and it is then shown by name, after them.
@@ -33,10 +29,11 @@ func (s *scope) noteEffects(statement *ir.Node) {
 	}
 	for _, part := range changed {
 		s.noteChange(part, statement)
-		if source := sources[part.Root().LastName()]; source != nil && !part.Is(ir.Name) {
-			for n := range source.Walk() {
+		if name := part.Root().LastName(); sources[name] != nil && !part.Is(ir.Name) {
+			for n := range sources[name].Walk() {
 				s.noteChange(n, statement)
 			}
+			delete(sources, name)
 		}
 	}
 }
@@ -44,15 +41,14 @@ func (s *scope) noteEffects(statement *ir.Node) {
 // noteChange records that a statement alters the variable that changed starts from,
 // and any other that holds the same object.
 func (s *scope) noteChange(changed, statement *ir.Node) {
-	root := changed.Root()
-	if !root.Is(ir.Name) {
-		return
-	}
-	if b := s.names[root.Name]; b != nil && b.node.Is(ir.Assign) && !slices.Contains(b.changes, statement) {
-		b.changes = append(b.changes, statement)
-		b.vague = true
-		if value := b.node.Kid(1); value.Is(ir.Name) || value.Is(ir.Member) || value.Is(ir.Index) {
-			s.noteChange(value, statement)
+	for range maxNesting {
+		b := s.names[changed.Root().LastName()]
+		if !changed.Root().Is(ir.Name) || b == nil || !b.node.Is(ir.Assign) || len(b.changes) > 0 && b.changes[len(b.changes)-1] == statement {
+			return
+		}
+		b.changes, b.vague = append(b.changes, statement), true
+		if changed = b.node.Kid(1); !changed.Is(ir.Name) && !changed.Is(ir.Member) && !changed.Is(ir.Index) {
+			return
 		}
 	}
 }

@@ -169,6 +169,9 @@ func (w *writer) changesOverload(variable, parent *term) bool {
 	if variable.value.spelled == "" || parent == nil || !parent.node.Is(ir.Call) || parent.kids[0].value.sort != function {
 		return false
 	}
+	if w.steps += len(parent.kids); w.exhausted() {
+		return true
+	}
 	callee, args := parent.kids[0].value, slices.Clone(parent.kids[1:])
 	at := slices.Index(args, variable)
 	if at < 0 {

@@ -75,7 +75,7 @@ func (t *rowText) write(value *term, defines bool) string {
 
 func (t *rowText) define(name string, value *term) {
 	switch earlier := t.held[name]; {
-	case value == nil || earlier != nil && resolved(earlier) != resolved(value):
+	case t.unfaithful || value == nil || len(t.held) > maxPieces || earlier != nil && resolved(earlier) != resolved(value):
 		t.unfaithful = true
 	case earlier == nil:
 		t.held[name] = value

@@ -49,7 +49,7 @@ func (r *run) newWriter() *writer {
 func (w *writer) write(t, parent *term) {
 	inlined, original := false, t
 	var declared *term
-	for t.ref != nil && !w.isTargetName(t) && w.replaces(t) {
+	for value := resolved(t); t.ref != nil && !w.keepsName(t, value); {
 		w.note(t)
 		declared = cmp.Or(t.declared, declared)
 		t, inlined = t.ref, true
@@ -94,14 +94,12 @@ func (w *writer) write(t, parent *term) {
 	}
 }
 
-// replaces reports whether a term's value is written in its place.
-func (w *writer) replaces(t *term) bool {
-	if w.asWritten && t.binding != nil && t.binding.serial == 0 {
-		return false
-	}
-	// An object may be changed later, or be in a row twice.
-	value := resolved(t).node
-	return !w.asWritten || t.node == nil || t.node == t.ref.node || value.Is(ir.String) || value.Is(ir.Scalar)
+// keepsName reports whether a term is written as it stands, and not as its value. In a row
+// only a plain value is safe to put in: an object may be changed later, or be there twice.
+func (w *writer) keepsName(t, value *term) bool {
+	isStatic := t.binding != nil && t.binding.serial == 0
+	isPlain := value.node.Is(ir.String) || value.node.Is(ir.Scalar)
+	return w.isTargetName(t) || w.asWritten && (isStatic || !isPlain && t.node != nil && t.node != t.ref.node)
 }
 
 func (w *writer) isTargetName(t *term) bool {
