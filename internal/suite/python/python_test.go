@@ -68,6 +68,12 @@ func TestKeepsWhole(t *testing.T) {
 		"xs = [2, 1]\nassert f(xs) is None\nassert xs == [1, 2]",
 		"xs = [1]\nassert f(xs) == xs",
 		"n = 1\nn += 1\nassert f(n) == 2",
+		"x = {'k': 1}\ndel x['k']\nassert f(x) == 1",
+		"x = {'k': 1}\nx['k'] += 1\nassert f(x) == 1",
+		"x = [1]\nadd = x.append\nassert add(2) is None\nassert f(x) == 1",
+		"n = 1\nx = lambda: n\nn = 2\nassert f(x) == 1",
+		"x = 1\ndef g():\n nonlocal x\n x = 2\ng()\nassert f(x) == 1",
+		"x = 1\nmatch items:\n case [x]: pass\nassert f(x) == 1",
 		"stream = f(9)\nassert next(stream) == 1\nassert next(stream) == 2",
 		"again = f(8)\nassert (next(again), next(again)) == (1, 2)",
 		"same = [2]\nassert f(same) is same",
@@ -427,17 +433,7 @@ func TestConstantThatAHelperHasChanged(t *testing.T) {
 	check(t, constant+body("assert f(ROWS[0][0]) == 3"), "setup: def make():…", "f(make()[0][0]) == 3")
 }
 
-func TestValueThatIsNoLongerAsItWasWritten(t *testing.T) {
-	for _, change := range []string{
-		"x = {'k': 1}\ndel x['k']",
-		"x = {'k': 1}\nx['k'] += 1",
-		"x = [1]\nadd = x.append\nassert add(2) is None",
-		"n = 1\nx = lambda: n\nn = 2",
-		"x = 1\ndef g():\n nonlocal x\n x = 2\ng()",
-		"x = 1\nmatch items:\n case [x]: pass",
-	} {
-		check(t, body(change+"\nassert f(x) == 1"), "whole: def test():…")
-	}
+func TestUpdatedFieldOfTheTestItself(t *testing.T) {
 	check(t, "class TestA:\n def test(self):\n  self.n = 1\n  self.n += 1\n  assert f(self.n) == 1\n", "whole: def test(self):…")
 }
 

@@ -32,8 +32,7 @@ func Files(archive string) []suite.File {
 // Read reads a function's cases from an archive whose first file is its source.
 func Read(t testing.TB, function, archive string) suite.Result {
 	t.Helper()
-	files := Files(archive)
-	result, err := suite.NewReader(0).Read(t.Context(), "", files, suite.Query{Source: files[0].Path, Function: function})
+	result, err := read(t, function, archive)
 	require.NoError(t, err)
 	return result
 }
@@ -41,9 +40,14 @@ func Read(t testing.TB, function, archive string) suite.Result {
 // Survives asserts that reading an archive, whatever it holds, brings on no fault of Exemplar's own.
 func Survives(t testing.TB, function, archive string) {
 	t.Helper()
-	files := Files(archive)
-	result, err := suite.NewReader(0).Read(t.Context(), "", files, suite.Query{Source: files[0].Path, Function: function})
+	result, err := read(t, function, archive)
 	assert.NotContains(t, fmt.Sprint(err, result.Warnings, result.Skipped), "Exemplar failed")
+}
+
+func read(t testing.TB, function, archive string) (suite.Result, error) {
+	t.Helper()
+	files := Files(archive)
+	return suite.NewReader(0).Read(t.Context(), "", files, suite.Query{Source: files[0].Path, Function: function})
 }
 
 // Shown returns each case as a prompt shows it, and then each skipped test as

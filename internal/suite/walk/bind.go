@@ -1,7 +1,6 @@
 package walk
 
 import (
-	"cmp"
 	"slices"
 
 	"exemplar/internal/suite/ir"
@@ -18,7 +17,7 @@ func (r *run) assign(n *ir.Node, s *scope) {
 	}
 	if assigned.node.Is(ir.Func) {
 		visit(assigned, func(part *term) {
-			if part.binding != nil && part.binding.serial > 0 {
+			if part.isLocal() {
 				part.binding.captured = true
 			}
 		})
@@ -110,8 +109,12 @@ func (r *run) bindName(name *ir.Node, t *term, s *scope, declares bool) {
 	if !declares {
 		old = r.lookup(s, name, use{})
 	}
+	replaced := old
+	if old == nil && r.dialect.FunctionScoped {
+		replaced = s.names[name.Name]
+	}
 	// A lambda was written out with the value that the variable had until now.
-	if replaced := cmp.Or(old, s.names[name.Name]); replaced != nil && replaced.captured && (old != nil || r.dialect.FunctionScoped) {
+	if replaced != nil && replaced.captured {
 		r.doubt = true
 	}
 	switch {
@@ -140,8 +143,10 @@ func (r *run) bindPart(pattern *ir.Node, t *term, s *scope) {
 	if pattern.Is(ir.Index) {
 		r.implicit("[]=", object, object)
 		r.evaluate(pattern.Kid(1), s)
-	} else if found, _ := r.member(object.value, pattern.Name, use{}); !object.value.live && r.isTargetValue(found) && found.def.node.Has(ir.Property) {
-		r.hit(object)
+	} else if !object.value.live {
+		if found, _ := r.member(object.value, pattern.Name, use{}); r.isTargetValue(found) && found.def.node.Has(ir.Property) {
+			r.hit(object)
+		}
 	}
 	r.setPart(object, pattern, t, s)
 }
@@ -154,7 +159,7 @@ func (r *run) setPart(object *term, pattern *ir.Node, t *term, s *scope) {
 		return
 	}
 	r.change(object)
-	if object.binding != nil && object.binding.serial > 0 {
+	if object.isLocal() {
 		// It now holds the value, so its elements are of that type.
 		held := *object.binding.term
 		held.hit = held.hit || t.hit

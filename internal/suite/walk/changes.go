@@ -5,8 +5,8 @@ import "exemplar/internal/suite/ir"
 // A static scope's statements are not run. Those that may alter one of its variables
 // are kept with it, and it is then shown by name, after them.
 
-// noteEffects records what a call or a loop that stands as a statement may alter.
-func (s *scope) noteEffects(statement *ir.Node) {
+// noteStatement records what a call or a loop that stands as a statement may alter.
+func (s *scope) noteStatement(statement *ir.Node) {
 	var changed []*ir.Node
 	sources := map[string]*ir.Node{}
 	for n := range statement.Walk() {
@@ -22,9 +22,11 @@ func (s *scope) noteEffects(statement *ir.Node) {
 			}
 		}
 	}
-	for _, argument := range statement.Kids[min(1, len(statement.Kids)):] {
-		if statement.Is(ir.Call) && argument.Is(ir.Name) && !statement.Has(ir.MayDeclare) {
-			changed = append(changed, argument)
+	if statement.Is(ir.Call) && !statement.Has(ir.MayDeclare) {
+		for i, argument := range statement.Kids {
+			if i > 0 && argument.Is(ir.Name) {
+				changed = append(changed, argument)
+			}
 		}
 	}
 	for _, part := range changed {
@@ -42,8 +44,9 @@ func (s *scope) noteEffects(statement *ir.Node) {
 // and any other that holds the same object.
 func (s *scope) noteChange(changed, statement *ir.Node) {
 	for range maxNesting {
-		b := s.names[changed.Root().LastName()]
-		if !changed.Root().Is(ir.Name) || b == nil || !b.node.Is(ir.Assign) || len(b.changes) > 0 && b.changes[len(b.changes)-1] == statement {
+		root := changed.Root()
+		b := s.names[root.LastName()]
+		if !root.Is(ir.Name) || b == nil || !b.node.Is(ir.Assign) || len(b.changes) > 0 && b.changes[len(b.changes)-1] == statement {
 			return
 		}
 		b.changes, b.vague = append(b.changes, statement), true

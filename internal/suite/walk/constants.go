@@ -92,7 +92,7 @@ func (r *run) lend(t *term) {
 	t.vague, t.value.literal = true, nil
 	for part := t; len(part.kids) > 0; {
 		part = part.kids[0]
-		if part.binding != nil && part.binding.serial > 0 {
+		if part.isLocal() {
 			part.binding.vague = true
 		}
 	}

@@ -77,7 +77,7 @@ func (r *run) noteChanged(object *term) bool {
 	for object.binding == nil && len(object.kids) > 0 {
 		object = object.kids[0]
 	}
-	local := object.binding != nil && object.binding.serial > 0
+	local := object.isLocal()
 	if local {
 		r.oldestChanged = min(r.oldestChanged, object.binding.serial)
 	}

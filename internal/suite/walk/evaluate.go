@@ -50,9 +50,9 @@ func (r *run) finish(t *term) {
 	}
 	if t.ref != nil {
 		t.size, t.hit = t.ref.size, t.hit || t.ref.hit
-	}
-	if t.ref != nil && t.ref.binding != nil && t.ref.binding.serial > 0 {
-		t.size++ // which bounds a chain of variables that only name each other
+		if t.ref.isLocal() {
+			t.size++ // which bounds a chain of variables that only name each other
+		}
 	}
 	if t.node.Has(ir.Opaque) {
 		t.vague, t.ref, t.value.literal = true, nil, nil

@@ -66,8 +66,8 @@ func (t *rowText) write(value *term, defines bool) string {
 	t.needs.named(w.named)
 	t.unfaithful = t.unfaithful || w.incomplete
 	for _, name := range w.named {
-		if b := name.binding; defines && name.node.Is(ir.Name) && b != nil && b.serial > 0 && !b.ownVariable {
-			t.define(b.name, name.ref)
+		if defines && name.node.Is(ir.Name) && name.isLocal() && !name.binding.ownVariable {
+			t.define(name.binding.name, name.ref)
 		}
 	}
 	return w.text.String()

@@ -135,7 +135,7 @@ func (s *scope) declareOne(n *ir.Node, conditional bool) {
 			s.declareOne(inner, conditional || n.Kind != ir.Block)
 		}
 	case ir.Call, ir.Loop:
-		s.noteEffects(n)
+		s.noteStatement(n)
 	default:
 	}
 }

@@ -147,7 +147,7 @@ func holdsSkip(n *ir.Node) bool {
 
 func usesVariables(t *term) (uses bool) {
 	visit(t, func(part *term) {
-		uses = uses || part.binding != nil && part.binding.serial > 0 && !part.binding.handle
+		uses = uses || part.isLocal() && !part.binding.handle
 	})
 	return uses
 }

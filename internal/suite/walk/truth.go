@@ -124,6 +124,6 @@ var errorValue = regexp.MustCompile(`(^|\.)([eE]rr\p{Lu}\w*|EOF|Canceled|Deadlin
 // isErrorValue reports whether a term is an error, and so not null.
 func (r *run) isErrorValue(t *term) bool {
 	t = peel(t)
-	declaredOnce := !t.vague && (t.binding == nil || t.binding.serial == 0) && (len(t.kids) == 0 || t.node.Is(ir.Call) || t.kids[0].value.sort == module)
+	declaredOnce := !t.vague && !t.isLocal() && (len(t.kids) == 0 || t.node.Is(ir.Call) || t.kids[0].value.sort == module)
 	return r.dialect.ErrorType != "" && declaredOnce && !t.hit && errorValue.MatchString(t.node.Path())
 }

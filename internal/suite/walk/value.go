@@ -67,6 +67,9 @@ type term struct {
 	followed bool
 }
 
+// isLocal reports whether a term names a variable that a run has bound.
+func (t *term) isLocal() bool { return t.binding != nil && t.binding.serial > 0 }
+
 const (
 	// maxNesting bounds chains of base classes, nested classes and helpers.
 	maxNesting = 12

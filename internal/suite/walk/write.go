@@ -108,7 +108,7 @@ func (w *writer) isTargetName(t *term) bool {
 
 // note checks that an object is as it was written, and is written only once.
 func (w *writer) note(t *term) {
-	w.usesLocals = w.usesLocals || t.binding != nil && t.binding.serial > 0
+	w.usesLocals = w.usesLocals || t.isLocal()
 	if t.vague || t.value.wrapped || isUnrepeatable(t.node.LastName()) && t.ref == nil {
 		w.certain = false
 	}
