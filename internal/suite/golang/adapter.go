@@ -64,6 +64,7 @@ func (Adapter) Lower(ctx context.Context, parser *syntax.Parser, name, text stri
 	l := &lowerer{
 		file: ir.NewFile(text, tree, nil), tree: tree,
 		types: map[string]*syntax.Node{}, imports: map[string]string{}, handles: map[string]bool{}, checkers: map[string]bool{},
+		mocks:    map[string]bool{},
 		hasTests: path.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go") || strings.Contains(text, `"testing"`),
 	}
 	own := packagePrefix
@@ -95,4 +96,6 @@ type lowerer struct {
 	// handles holds the variables of a type such as *testing.T, and checkers those
 	// that have testify's assertions as methods.
 	handles, checkers map[string]bool
+	// mocks holds those with an object that the test made itself.
+	mocks map[string]bool
 }

@@ -117,6 +117,7 @@ func (l *lowerer) function(n *syntax.Node) *ir.Node {
 	l.receiver = receiver.Field("Names").Source()
 	clear(l.handles)
 	clear(l.checkers)
+	clear(l.mocks)
 	node := l.callable(n).Called(n.Field("Name").Source())
 	l.receiver = ""
 	if owner := l.typeOf(receiver.Field("Type")); owner != nil {

@@ -197,3 +197,14 @@ func FuzzRead(f *testing.F) {
 		suitetest.Survives(t, "Parse", inTest(body))
 	})
 }
+
+func TestShortFormThatWouldSayOtherwise(t *testing.T) {
+	for _, body := range []string{
+		`n := 1; for _, n = range []int{2, 3} {}; assert.Equal(t, 3, F(n))`,
+		`n := 7; assert.Equal(t, 3, F(n/2.0))`,
+		`mock := new(testing.T); assert.Equal(mock, 1, F(2))`,
+		`check := assert.New(&testing.T{}); check.Equal(1, F(2))`,
+	} {
+		suitetest.Check(t, "F", inTest(body), "whole: func TestIt…")
+	}
+}

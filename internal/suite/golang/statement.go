@@ -39,7 +39,7 @@ func (l *lowerer) statement(n *syntax.Node) *ir.Node {
 	case "SwitchStmt":
 		return l.afterInit(n, l.switchStatement)
 	case "RangeStmt":
-		return l.rangeLoop(n, n.Field("Key"), n.Field("Value"), n.Field("X"))
+		return l.rangeStatement(n)
 	case "ForStmt":
 		return l.forLoop(n)
 	case "ReturnStmt":
@@ -76,6 +76,7 @@ func (l *lowerer) assignment(n *syntax.Node) *ir.Node {
 	if n.Is("IncDecStmt") {
 		return ir.At(n, ir.Assign, l.expression(n.Field("X"))).With(ir.Updates)
 	}
+	l.mocks[n.Field("Lhs").Source()] = l.isMock(n.Field("Rhs"))
 	if l.isChecker(n.Field("Rhs")) {
 		l.checkers[n.Field("Lhs").Source()] = true
 		return ir.At(n, ir.Assign, l.tuple(n.Fields("Lhs")), ir.At(n.Field("Rhs"), ir.Scalar).With(ir.Opaque)).With(ir.Declares)
@@ -160,6 +161,15 @@ func (l *lowerer) switchStatement(n *syntax.Node) *ir.Node {
 // operation returns an operator's node that the source does not spell.
 func operation(at *syntax.Node, left *ir.Node, operator string, right *ir.Node) *ir.Node {
 	return ir.At(at, ir.Operator, left, right).Called(operator).Written("", " "+operator+" ", "")
+}
+
+// rangeStatement lowers a loop over a collection. Variables that it does not declare are unknown after it.
+func (l *lowerer) rangeStatement(n *syntax.Node) *ir.Node {
+	loop := l.rangeLoop(n, n.Field("Key"), n.Field("Value"), n.Field("X"))
+	if n.Field("Tok").Source() != "=" {
+		return loop
+	}
+	return ir.At(n, ir.Block).Holding([]*ir.Node{ir.At(nil, ir.Assign, loop.Kid(0)), loop})
 }
 
 // rangeLoop lowers a loop over a collection. Either variable may be nil.

@@ -69,10 +69,16 @@ func (l *lowerer) isTestify(n *syntax.Node) bool {
 		!imported && listed(" assert require ", n.Text)
 }
 
+// isMock reports whether an expression is an object that the test made itself. An
+// assertion that reports to one may be meant to fail.
+func (l *lowerer) isMock(n *syntax.Node) bool {
+	return strings.HasPrefix(n.Source(), "&") || strings.HasPrefix(n.Source(), "new(") || n.Is("Ident") && l.mocks[n.Text]
+}
+
 // isChecker reports whether an expression has testify's assertions as its methods.
 func (l *lowerer) isChecker(n *syntax.Node) bool {
 	object, name := n.Field("Fun").Field("X"), calleeName(n)
-	return n.Is("Ident") && l.checkers[n.Text] || name == "New" && l.isTestify(object) ||
+	return n.Is("Ident") && l.checkers[n.Text] || name == "New" && l.isTestify(object) && !l.isMock(n.Field("Args")) ||
 		listed(" Require Assert ", name) && l.isReceiver(object)
 }
 
@@ -82,7 +88,7 @@ func (l *lowerer) testify(call *syntax.Node) *ir.Node {
 	object, args := call.Field("Fun").Field("X"), call.Fields("Args")
 	switch {
 	case l.isChecker(object), l.isReceiver(object) && strings.HasSuffix(l.imports["suite"], "testify/suite"):
-	case l.isTestify(object) && len(args) > 0:
+	case l.isTestify(object) && len(args) > 0 && !l.isMock(args[0]):
 		args = args[1:]
 	default:
 		return nil

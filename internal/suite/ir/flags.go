@@ -11,6 +11,11 @@ const (
 	Falsy
 	// Frozen marks a List that cannot change, such as a tuple.
 	Frozen
+	// Unordered marks a List or a Record that is not gone through in the order written.
+	// Such a List is a set, which holds equal members once.
+	Unordered
+	// Stateful marks a Scalar that changes as it is used, as /a/g does.
+	Stateful
 	// Loose marks a List pattern that gives a row which is no list to its first name.
 	Loose
 	// Named marks a Spread of arguments by name.

@@ -48,7 +48,7 @@ func (l *lowerer) expression(n *syntax.Node) *ir.Node {
 	case "tuple", "tuple_pattern", "expression_list", "pattern_list":
 		return l.tuple(n)
 	case "set":
-		return ir.At(n, ir.List, l.expressions(n.Children)...)
+		return ir.At(n, ir.List, l.expressions(n.Children)...).With(ir.Unordered)
 	case "dictionary":
 		return ir.At(n, ir.Record, l.expressions(n.Children)...)
 	case "pair":

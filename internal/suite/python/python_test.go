@@ -453,3 +453,13 @@ func TestTableWithOneKeyTwice(t *testing.T) {
 		check(t, body("for k, v in "+table+".items():\n assert f(k) == v"), "whole: def test():…")
 	}
 }
+
+func TestSetsHaveNoOrderAndNoRepeats(t *testing.T) {
+	check(t, body("for x in {1, 2}:\n assert f(x) == 0"), "f(1) == 0", "f(2) == 0")
+	check(t, body("for x in {1, 1.0}:\n assert f(x) == 0"), "whole: def test():…")
+	check(t, body("for i, x in enumerate({2, 1}):\n assert f(x) == i"), "whole: def test():…")
+}
+
+func TestVariableThatWouldHideAName(t *testing.T) {
+	check(t, body("g = len\nassert f([g(len) for len in 'a']) == 1"), "whole: def test():…")
+}

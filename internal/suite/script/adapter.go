@@ -135,6 +135,8 @@ type place struct {
 	inCallback bool
 	// handles are the names of the objects that the runner gives the enclosing tests.
 	handles []string
+	// vars holds the names that var has declared so far in the function.
+	vars []string
 }
 
 // within calls do at another place.

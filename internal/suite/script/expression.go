@@ -37,7 +37,7 @@ func (l *lowerer) expression(n *syntax.Node) *ir.Node {
 	case "array", "array_pattern":
 		return l.array(n)
 	case "object", "object_pattern":
-		return ir.At(n, ir.Record, ir.Each(n.Children, l.entry)...)
+		return l.object(n)
 	case "spread_element", "rest_pattern":
 		return ir.At(n, ir.Spread, l.expression(n.Child(0)))
 	case "assignment_pattern", "object_assignment_pattern":
@@ -126,6 +126,9 @@ func scalar(n *syntax.Node) *ir.Node {
 	if n.Is("false", "null", "undefined") || n.Text == "NaN" || zero.MatchString(n.Text) {
 		node.Flags = ir.Falsy
 	}
+	if n.Is("regex") && strings.ContainsAny(n.Field("flags").Source(), "gy") {
+		node.Flags = ir.Stateful
+	}
 	return node
 }
 
@@ -189,6 +192,15 @@ func (l *lowerer) array(n *syntax.Node) *ir.Node {
 }
 
 // entry lowers an entry of an object or of a pattern.
+// object lowers an object, whose keys that are whole numbers come first and rising, wherever they are written.
+func (l *lowerer) object(n *syntax.Node) *ir.Node {
+	node := ir.At(n, ir.Record, ir.Each(n.Children, l.entry)...)
+	if slices.ContainsFunc(node.Kids, func(pair *ir.Node) bool { return pair.Name != "" && strings.Trim(pair.Name, "0123456789") == "" }) {
+		node.Flags |= ir.Unordered
+	}
+	return node
+}
+
 func (l *lowerer) entry(n *syntax.Node) *ir.Node {
 	switch n.Kind {
 	case "shorthand_property_identifier", "shorthand_property_identifier_pattern":

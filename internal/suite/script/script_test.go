@@ -1,6 +1,7 @@
 package script_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -196,4 +197,26 @@ func TestObjectWhosePartIsUpdated(t *testing.T) {
 func TestForInGivesNoNumbers(t *testing.T) {
 	suitetest.Check(t, "f", withTests("it('x', () => { const xs = [5, 6]; for (const i in xs) expect(f(xs[i])).toBe(1) })"), "f(5) == 1", "f(6) == 1")
 	suitetest.Check(t, "f", withTests("it('x', () => { for (const i in [5, 6]) expect(f(i)).toBe(1) })"), "whole: it('x'…")
+}
+
+func TestVarIsOneVariableInItsFunction(t *testing.T) {
+	suitetest.Check(t, "f", withTests("it('x', () => { var a = 1; { var a = 2 } expect(f(a)).toBe(3) })"), "f(2) == 3")
+	suitetest.Check(t, "f", withTests("it('x', () => { var a = 1; for (var a of g()) {} expect(f(a)).toBe(3) })"), "whole: it('x'…")
+	suitetest.Check(t, "f", withTests("for (var a of [1, 2]) it('x', () => { expect(f(a)).toBe(3) })"), "whole: it('x'…")
+	suitetest.Check(t, "f", withTests("it('x', () => { for (var a of [1, 2]) expect(f(a)).toBe(3) })"), "f(1) == 3", "f(2) == 3")
+}
+
+func TestRegexThatKeepsItsPlace(t *testing.T) {
+	const test = "it('x', () => { const re = /a/%s; expect(f(re)).toBe(0); expect(f(re, 1)).toBe(1) })"
+	suitetest.Check(t, "f", withTests(fmt.Sprintf(test, "i")), "f(/a/i) == 0", "f(/a/i, 1) == 1")
+	suitetest.Check(t, "f", withTests(fmt.Sprintf(test, "g")), "whole: it('x'…")
+}
+
+func TestKeysThatAreNumbersHaveAnotherOrder(t *testing.T) {
+	suitetest.Check(t, "f", withTests("it('x', () => { Object.keys({2: 0, 1: 0}).forEach((k, i) => { expect(f(k)).toBe(i) }) })"), "whole: it('x'…")
+	suitetest.Check(t, "f", withTests("it('x', () => { Object.keys({2: 0, 1: 0}).forEach(k => { expect(f(k)).toBe(0) }) })"), `f("2") == 0`, `f("1") == 0`)
+}
+
+func TestParameterThatWouldHideAName(t *testing.T) {
+	suitetest.Check(t, "f", withTests("it('x', () => { const y = Math.PI; expect(f(Math => y)).toBe(1) })"), "whole: it('x'…")
 }

@@ -75,11 +75,7 @@ func (l *lowerer) flow(n *syntax.Node) []*ir.Node {
 		}
 		return one(branch)
 	case "for_in_statement":
-		source := l.table(n.Field("right"))
-		if n.Field("operator").Source() == "in" {
-			source = keysOf(n.Field("right"), source)
-		}
-		return one(ir.At(n, ir.Loop, l.operand(n.Field("left")), source).Holding(l.block(n.Field("body"))))
+		return l.loopOver(n)
 	case "for_statement":
 		return one(l.countingLoop(n))
 	case "try_statement":
@@ -173,9 +169,24 @@ func (l *lowerer) declarations(n, whole *syntax.Node) []*ir.Node {
 		if n.First("variable_declarator") != n.Child(-1) {
 			span = declarator
 		}
-		body = append(body, l.declaration(declarator, span)...)
+		lowered := l.declaration(declarator, span)
+		if l.running && n.Is("variable_declaration") && len(lowered) == 1 && l.redeclares(declarator.Field("name")) {
+			lowered[0].Flags &^= ir.Declares
+		}
+		body = append(body, lowered...)
 	}
 	return body
+}
+
+// redeclares notes a name that var declares, and reports whether the function has it
+// already. It is then the same variable, in whichever block.
+func (l *lowerer) redeclares(name *syntax.Node) bool {
+	const most = 256 // bounds the search
+	known := slices.Contains(l.vars, name.Source())
+	if !known && len(l.vars) < most {
+		l.vars = append(l.vars, name.Source())
+	}
+	return known
 }
 
 func (l *lowerer) declaration(n, whole *syntax.Node) []*ir.Node {
@@ -212,6 +223,25 @@ func (l *lowerer) table(n *syntax.Node) *ir.Node {
 // keysOf returns what for…in runs over.
 func keysOf(n *syntax.Node, object *ir.Node) *ir.Node {
 	return ir.At(n, ir.Sequence, object).Called(ir.Keys).Written("Object.keys(", ")")
+}
+
+// loopOver lowers for…of and for…in. Without let or const, all rounds share their variables. Those
+// are unknown after the loop, and in a test that it declares, which runs after its last round.
+func (l *lowerer) loopOver(n *syntax.Node) []*ir.Node {
+	pattern, source := n.Field("left"), l.table(n.Field("right"))
+	if n.Field("operator").Source() == "in" {
+		source = keysOf(n.Field("right"), source)
+	}
+	loop := ir.At(n, ir.Loop, l.operand(pattern), source).Holding(l.block(n.Field("body")))
+	kind := n.Field("kind").Source()
+	switch {
+	case kind == "let" || kind == "const":
+	case !l.running && slices.ContainsFunc(loop.Body, func(statement *ir.Node) bool { return statement.Is(ir.Test) }):
+		loop.Kids[1] = ir.At(n.Field("right"), ir.Other, source)
+	case l.running && (kind == "" || l.redeclares(pattern)):
+		return []*ir.Node{ir.At(nil, ir.Assign, loop.Kid(0)), loop}
+	}
+	return one(loop)
 }
 
 // overIndexes matches the head of a loop over all the indexes of an array.

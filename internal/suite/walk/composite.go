@@ -183,7 +183,19 @@ func (r *run) lambda(t *term, first value) {
 	// Statements are written as they stand, so they can use no variable of the test.
 	t.vague = len(n.Body) > 0 && (t.hit || r.usesLocals(n, t.scope))
 	// One that takes arguments may be called many times.
-	t.vague = t.vague || len(n.Def.Params) > 0 && slices.ContainsFunc(t.kids, r.wouldRemake)
+	t.vague = t.vague || len(n.Def.Params) > 0 && slices.ContainsFunc(t.kids, r.wouldRemake) || inner.wouldHide(t.kids)
+}
+
+// wouldHide reports whether terms, with their names written out, would hold a name from
+// outside that is also one of the scope's variables.
+func (s *scope) wouldHide(terms []*term) (hides bool) {
+	for _, t := range terms {
+		visit(t, func(part *term) {
+			isKept := part.node.Is(ir.Name) && part.ref == nil && (part.binding == nil || !part.binding.ownVariable)
+			hides = hides || isKept && s.names[part.node.Name] != nil
+		})
+	}
+	return hides
 }
 
 // wouldRemake reports whether a term that runs many times would, with its names written
@@ -226,7 +238,7 @@ func (r *run) comprehension(t *term) {
 		evaluated := sources[kid]
 		if evaluated == nil {
 			evaluated = r.evaluate(kid, inner)
-			t.vague = t.vague || r.wouldRemake(evaluated)
+			t.vague = t.vague || r.wouldRemake(evaluated) || inner.wouldHide([]*term{evaluated})
 		}
 		t.kids = append(t.kids, evaluated)
 	}

@@ -168,3 +168,18 @@ func takesAnyType(declared *ir.Node, variadic bool) bool {
 	}
 	return declared == nil || len(declared.Name) == 1
 }
+
+// becomesExact reports whether a number, in a variable's place, would make arithmetic with
+// a fraction that of constants, which is exact and drops nothing: for x := 7, x/2.0 is 3.
+func (w *writer) becomesExact(number, parent *term) (exact bool) {
+	if w.dialect.Convert == nil || !number.node.Is(ir.Scalar) || parent == nil || !parent.node.Is(ir.Operator) {
+		return false
+	}
+	if len(parent.kids) < 2 || !slices.Contains([]string{"+", "-", "*", "/"}, parent.node.Name) {
+		return false
+	}
+	visit(parent, func(part *term) {
+		exact = exact || part.ref == nil && part.node.Is(ir.Scalar) && strings.Contains(leafText(part), ".")
+	})
+	return exact
+}

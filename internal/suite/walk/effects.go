@@ -110,6 +110,11 @@ func (r *run) pass(t, receiver *term) {
 			r.hit(arg)
 		}
 	}
+	for _, object := range append([]*term{receiver}, t.kids[1:]...) {
+		if object != nil && resolved(object).node.Has(ir.Stateful) {
+			r.use(object, t) // to read it is to change it
+		}
+	}
 	called := t.kids[0].value
 	ownFunction := called.sort == function && called.self == nil
 	if !ownFunction && (isAssertion(t.node) || slices.Contains(r.dialect.Pure, name)) {

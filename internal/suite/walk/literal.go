@@ -49,7 +49,7 @@ func isMutable(t *term) bool {
 		return false
 	}
 	kind := t.node.Kind
-	return kind == ir.Call || kind == ir.Record || kind == ir.Comprehension || kind == ir.List && !t.node.Has(ir.Frozen)
+	return kind == ir.Call || kind == ir.Record || kind == ir.Comprehension || kind == ir.List && !t.node.Has(ir.Frozen) || t.node.Has(ir.Stateful)
 }
 
 // intact returns the literal that a term's value was written as, if nothing can

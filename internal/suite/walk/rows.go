@@ -28,7 +28,7 @@ type row struct {
 // table returns the rows of a Loop, or none if they are not plain to see or there
 // would be too many in combination with the outer ones.
 func (r *run) table(loop *ir.Node, source *term, outer []row) []row {
-	elements, tables, known := r.elements(source)
+	elements, tables, known := r.members(source)
 	if !known && r.dialect.FunctionScoped {
 		// A dictionary stays in the test's text, which may read its values.
 		elements, known = r.keysOrCharacters(source)

@@ -9,9 +9,15 @@ import (
 	"exemplar/internal/suite/ir"
 )
 
-// elements returns what a loop over a term would see, and the literals that it is
-// written in. It reports whether that is certain.
+// elements is members, where their order is certain too.
 func (r *run) elements(t *term) (elements []*term, tables []*ir.Node, known bool) {
+	elements, tables, known = r.members(t)
+	return elements, tables, known && !slices.ContainsFunc(tables, func(table *ir.Node) bool { return table.Has(ir.Unordered) })
+}
+
+// members returns what a loop over a term would see, and the literals that it is
+// written in. It reports whether that is certain.
+func (r *run) members(t *term) (elements []*term, tables []*ir.Node, known bool) {
 	literal := r.intact(t)
 	if literal == nil || !r.step() {
 		return nil, nil, false
@@ -30,9 +36,12 @@ func (r *run) elements(t *term) (elements []*term, tables []*ir.Node, known bool
 			}
 			elements = append(elements, more...)
 		}
+		if literal.node.Has(ir.Unordered) && repeatsAKey(elements) {
+			return nil, nil, false
+		}
 	case ir.Operator:
 		for _, kid := range literal.kids {
-			more, moreTables, known := r.elements(kid)
+			more, moreTables, known := r.members(kid)
 			if !known {
 				return nil, nil, false
 			}
@@ -77,8 +86,12 @@ func (r *run) sequence(t *term) (rows []*term, tables []*ir.Node, known bool) {
 		return rows, []*ir.Node{record.node}, known
 	}
 	var columns [][]*term
+	read := r.elements
+	if name == ir.Values || name == ir.Product {
+		read = r.members
+	}
 	for _, kid := range t.kids {
-		column, more, known := r.elements(kid)
+		column, more, known := read(kid)
 		if !known {
 			return nil, nil, false
 		}
@@ -127,8 +140,7 @@ func numbers(from, to int) []*term {
 }
 
 func entries(record *term, name string) ([]*term, bool) {
-	var rows []*term
-	seen := map[string]bool{}
+	var rows, keys []*term
 	for _, pair := range record.kids {
 		if !pair.node.Is(ir.Pair) || len(pair.kids) == 0 {
 			return nil, false
@@ -137,12 +149,7 @@ func entries(record *term, name string) ([]*term, bool) {
 		if len(pair.kids) == 1 {
 			key = madeString(pair.node.Name)
 		}
-		// Of two entries with one key, only the last is ever tested.
-		same := keyOf(key)
-		if same != "" && seen[same] {
-			return nil, false
-		}
-		seen[same] = true
+		keys = append(keys, key)
 		switch name {
 		case ir.Keys:
 			rows = append(rows, key)
@@ -152,7 +159,20 @@ func entries(record *term, name string) ([]*term, bool) {
 			rows = append(rows, collect(ir.List, []*term{key, held}))
 		}
 	}
-	return rows, true
+	// Of two entries with one key, only the last is ever tested.
+	return rows, !repeatsAKey(keys)
+}
+
+func repeatsAKey(keys []*term) bool {
+	seen := map[string]bool{}
+	for _, key := range keys {
+		same := keyOf(key)
+		if same != "" && seen[same] {
+			return true
+		}
+		seen[same] = true
+	}
+	return false
 }
 
 // keyOf returns a text that equal keys share, as Python's 1, 1.0 and True do, or "" if the key is no literal.

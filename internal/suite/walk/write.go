@@ -59,6 +59,9 @@ func (w *writer) write(t, parent *term) {
 		return
 	}
 	w.note(t)
+	if inlined && w.becomesExact(t, parent) {
+		w.certain = false
+	}
 	if declared != nil && !w.asWritten && needsType(original, parent) {
 		w.writeConverted(t, declared, parent)
 		return
