@@ -90,6 +90,18 @@ func TestFailureTooLongToShowIsNamed(t *testing.T) {
 	assert.Equal(t, "# test_long: attempt raised KeyError\nf([1]) == 1\n", mustRank(t, engineOn(realModel(t)), req).Block)
 }
 
+func TestFailureTooLongToShowSaysWhatWasExpected(t *testing.T) {
+	same := strings.Repeat("1, ", 100)
+	req := request("")
+	req.Examples = []testcase.Example{
+		{Text: "f([2]) == [" + same + "7, " + same + "0]", ID: "long", Failed: true, Gave: "[" + same + "8, " + same + "0]"},
+		{Text: "f([" + same + "3]) raises ValueError", ID: "bad", Failed: true, Gave: "3"},
+	}
+	req.ExampleBudget = new(128)
+	assert.Equal(t, "# long: expected …1, 1, 7, 1, 1…; gave …1, 1, 8, 1, 1…\n# bad: expected the error ValueError; gave 3\n",
+		mustRank(t, engineOn(realModel(t)), req).Block)
+}
+
 func TestNotesLeaveRoomForAFailedCase(t *testing.T) {
 	req := request("", "f(["+strings.Repeat("1, ", 30)+"2]) == 32")
 	req.Examples[0].Failed, req.Notes = true, []string{"test_other: " + strings.Repeat("word ", 40)}

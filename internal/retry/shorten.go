@@ -52,6 +52,20 @@ func (w Wording) Remark(c Case, alike int) string {
 	return remark
 }
 
+// Account returns what stands for a failed case that is too long to show. Unlike
+// a remark, it has to say what was expected.
+func Account(c Case, alike int) string {
+	if c.Expected == "" {
+		return Full().Remark(c, alike)
+	}
+	w := Brief()
+	w.most = 32 // both sides have to fit in a note's share of a small budget
+	if c.ExpectsError {
+		return "expected the error " + oneLine(cut(c.Expected, maxShown)) + "; " + w.Remark(c, alike)
+	}
+	return "expected " + w.shorten(c.Expected, c.Gave) + "; " + w.Remark(c, alike)
+}
+
 // cut returns at most some bytes of a text, and "…" for the rest.
 func cut(text string, most int) string {
 	if len(text) <= most {
