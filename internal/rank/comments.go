@@ -33,17 +33,29 @@ func (s *suite) abridgeRemarks(pool *Pool) bool {
 	return true
 }
 
-// notes returns the request's notes, and one for each kind of failure whose case is too long to show.
-func (s *suite) notes(req Request, pool *Pool) []string {
-	notes := slices.Clip(req.Notes)
+// notes returns one for each kind of failure whose case is too long to show, and then
+// the request's, which may be of other functions.
+func (s *suite) notes(req Request, pool *Pool) (notes []string) {
 	isOpen := pool.isOpen()
 	for _, kind := range s.kinds {
 		if c := &s.cases[kind.First]; !isOpen[kind.First] {
-			name := cmp.Or(c.Origin.Test, c.Title, c.id, fmt.Sprintf("%.24s…", c.Text))
-			notes = append(notes, strings.Join(strings.Fields(name), " ")+": "+retry.Account(retryCase(c), kind.Alike))
+			notes = append(notes, strings.Join(strings.Fields(c.shortName()), " ")+": "+retry.Account(retryCase(c), kind.Alike))
 		}
 	}
-	return notes
+	return append(notes, req.Notes...)
+}
+
+// shortName stands for a case that cannot be shown. A row of a whole test gives its values too.
+func (c *Candidate) shortName() string {
+	name := cmp.Or(c.Origin.Test, c.Title, c.id, fmt.Sprintf("%.24s…", c.Text))
+	if c.Whole && c.Origin.Row > 0 {
+		values, isCall := strings.CutPrefix(c.Text, name+"(")
+		if isCall {
+			values = strings.TrimSuffix(values, ")")
+		}
+		return fmt.Sprintf("%s [%.160s]", name, strings.ReplaceAll(values, "\n", "; "))
+	}
+	return name
 }
 
 // isOpen says of each request index whether the case could be shown.

@@ -102,6 +102,16 @@ func TestFailureTooLongToShowSaysWhatWasExpected(t *testing.T) {
 		mustRank(t, engineOn(realModel(t)), req).Block)
 }
 
+func TestRowTooLongToShowComesWithItsValuesBeforeOtherNotes(t *testing.T) {
+	req := request("")
+	req.Examples = []testcase.Example{{
+		Text: "test_f(x=1)", Whole: true, Setup: []string{"def test_f(x):\n" + strings.Repeat("    assert f([x, 2, 3])\n", 50)},
+		Origin: testcase.Origin{Test: "test_f", Row: 1}, Failed: true, Gave: "raised KeyError",
+	}}
+	req.ExampleBudget, req.Notes = new(100), []string{"test_other raised OSError"}
+	assert.Equal(t, "# test_f [x=1]: attempt raised KeyError\n# test_other raised OSError\n", mustRank(t, engineOn(realModel(t)), req).Block)
+}
+
 func TestNotesLeaveRoomForAFailedCase(t *testing.T) {
 	req := request("", "f(["+strings.Repeat("1, ", 30)+"2]) == 32")
 	req.Examples[0].Failed, req.Notes = true, []string{"test_other: " + strings.Repeat("word ", 40)}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"exemplar/internal/lang"
 	"exemplar/internal/suite/report"
@@ -33,7 +34,8 @@ type printed struct {
 	key string
 	// content is that of a string, and leaves the words and numbers of any value.
 	content, leaves string
-	isString        bool
+	// isBytes is set for a string that is no text, and so cannot be quoted as one.
+	isString, isBytes bool
 	// items are those of a list, without quotes.
 	items []string
 }
@@ -48,9 +50,11 @@ const (
 )
 
 func (s *subject) spans(lines []int) bool {
-	return slices.ContainsFunc(lines, func(line int) bool {
-		return s.Origin.Line <= line && line <= max(s.Origin.Line, s.Origin.EndLine)
-	})
+	return anyBetween(lines, s.Origin.Line, max(s.Origin.Line, s.Origin.EndLine))
+}
+
+func anyBetween(lines []int, from, to int) bool {
+	return slices.ContainsFunc(lines, func(line int) bool { return from <= line && line <= to })
 }
 
 // isCheckedElsewhere reports whether a row's failure is that of another assertion
@@ -60,21 +64,28 @@ func (s *subject) isCheckedElsewhere(f report.Failure, lines []int) bool {
 	if f.Raised != "" {
 		from = s.Origin.TestLine
 	}
-	return to > 0 && lines != nil && !slices.ContainsFunc(lines, func(line int) bool { return from <= line && line <= to })
+	return to > 0 && lines != nil && !anyBetween(lines, from, to)
 }
 
-// failingLine returns the line of a whole test that a failure names, or "".
-func (s *subject) failingLine(f report.Failure) string {
+// failingStatement returns the line of a whole test that a failure names, with those that
+// close its brackets, up to any block that it opens. It is empty if there is none.
+func (m *matcher) failingStatement(s *subject, f report.Failure) string {
+	const most = 8 // lines
 	lines := strings.Split(s.Text, "\n")
-	if s.Origin.Kind != testcase.Test || len(lines) != s.Origin.EndLine-s.Origin.Line+1 {
+	at := slices.IndexFunc(f.Frames, func(frame report.Frame) bool {
+		return frame.Line > s.Origin.TestLine && s.spans([]int{frame.Line}) && isSameFile(frame.Path, s.Origin.Path)
+	})
+	if at < 0 || s.Origin.Kind != testcase.Test || len(lines) != s.Origin.EndLine-s.Origin.Line+1 {
 		return ""
 	}
-	for _, frame := range f.Frames {
-		if frame.Line > s.Origin.TestLine && s.spans([]int{frame.Line}) && isSameFile(frame.Path, s.Origin.Path) {
-			return strings.TrimSpace(lines[frame.Line-s.Origin.Line])
+	lines = lines[f.Frames[at].Line-s.Origin.Line:]
+	for n := range min(len(lines), most) {
+		lines[n] = strings.TrimSpace(lines[n])
+		if strings.HasSuffix(lines[n], " {") || m.lang.Lex(strings.Join(lines[:n+1], "\n")).Balanced() {
+			return strings.Join(lines[:n+1], " ")
 		}
 	}
-	return ""
+	return lines[0]
 }
 
 func (m *matcher) read(s *subject) *facts {
@@ -140,7 +151,7 @@ func (m *matcher) print(text string) printed {
 		p.key = string(m.lang.AppendValueKey(nil, &v))
 	}
 	if v.IsText() && v.Wrapper == "" {
-		p.content, p.isString = v.Text, true
+		p.content, p.isString, p.isBytes = v.Text, true, v.Kind == lang.Bytes || !utf8.ValidString(v.Text)
 	}
 	if v.Kind == lang.List && v.Literal {
 		for _, item := range v.Items {
@@ -172,6 +183,11 @@ func likeness(expected, side printed) int {
 		return 1
 	}
 	return 0
+}
+
+// mayBeReordered reports whether a print is a part of a map or a set, whose keys the runner may have sorted.
+func (p printed) mayBeReordered() bool {
+	return strings.HasPrefix(p.text, "{") && abridgement.MatchString(head(p.text))
 }
 
 // isBareList reports whether a text is a list as Java or Go prints it, with no quotes around its strings.
@@ -216,13 +232,13 @@ func (m *matcher) judge(s *subject, f report.Failure) (gave string, v verdict) {
 		a, b = b, a
 	}
 	switch {
-	case likeA == 0 && likeB == 0 && c.expected.key != "":
+	case likeA == 0 && likeB == 0 && c.expected.key != "" && !a.mayBeReordered() && !b.mayBeReordered():
 		return "", ruledOut
 	case likeA == likeB:
 		return m.account(f), undecided
 	case c.expected.isString && a.text == c.expected.content && b.text != m.lang.Null:
 		return m.lang.Quote(b.text), confirmed // the runner prints strings without quotes
-	case b.isString && b.key != "":
+	case b.isString && b.key != "" && !b.isBytes:
 		return m.lang.Quote(b.content), confirmed
 	}
 	return b.text, confirmed

@@ -1,6 +1,7 @@
 package retry
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -89,8 +90,8 @@ func (m *matcher) mark(s *subject, f report.Failure) {
 	}
 	s.Failed = true
 	s.Gave, _ = m.judge(s, f)
-	if line := s.failingLine(f); line != "" {
-		s.Gave += ", at: " + cut(line, maxShown/2)
+	if statement := m.failingStatement(s, f); statement != "" {
+		s.Gave += ", at: " + cut(statement, maxShown)
 	}
 }
 
@@ -116,12 +117,17 @@ func (m *matcher) caseIn(t *test, row int, f report.Failure) *subject {
 		return sole(m.possible(onLine, f))
 	case inRows != nil && (row == noRow || row == everyRow && !isOneRow(inRows)):
 		return m.rowByMessage(inRows, f)
+	case inRows != nil && f.Raised != "":
+		return cmp.Or(sole(inRows), m.caseThatRaised(inRows, lines))
 	case inRows != nil:
 		return sole(m.possible(inRows, f))
 	case len(whole) > 1:
 		return sole(slices.DeleteFunc(whole, func(s *subject) bool { return !s.spans(lines) }))
 	case len(whole) == 1 && (whole[0].Origin.Line <= t.TestLine || whole[0].spans(lines)):
 		return whole[0]
+	}
+	if s := m.caseThatRaised(t.cases, lines); s != nil && f.Raised != "" && s.Origin.Row == 0 {
+		return s
 	}
 	// A test of one case may name no line of its own, as when the function panics,
 	// or one before the assertion, where a variable was given the result.
@@ -136,6 +142,24 @@ func (m *matcher) caseIn(t *test, row int, f report.Failure) *subject {
 		return nil
 	}
 	return sole(m.possible(t.cases, f))
+}
+
+// caseThatRaised returns the case whose assertion an error came from. If it came from a
+// call whose result several cases check, each of them fails, and the first stands for all.
+func (m *matcher) caseThatRaised(cases []*subject, lines []int) *subject {
+	var checked, called []*subject
+	for _, s := range m.charge(cases) {
+		if anyBetween(lines, s.Origin.CheckLine, s.Origin.CheckEndLine) {
+			checked = append(checked, s)
+		} else if anyBetween(lines, s.Origin.CallLine, s.Origin.CallEndLine) {
+			called = append(called, s)
+		}
+	}
+	isOtherCall := func(s *subject) bool { return !slices.Equal(m.values(s), m.values(called[0])) }
+	if checked != nil || called == nil || slices.ContainsFunc(called, isOtherCall) {
+		return sole(checked)
+	}
+	return called[0]
 }
 
 func isOneRow(cases []*subject) bool {

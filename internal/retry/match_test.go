@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"exemplar/internal/lang"
+	"exemplar/internal/suite/suitetest"
 	"exemplar/internal/testcase"
 )
 
@@ -123,6 +124,81 @@ func TestWholeTestShowsWhereItFailed(t *testing.T) {
 	origin := testcase.Origin{Path: "tests/test_f.py", Line: 10, EndLine: 12, Kind: testcase.Test, Test: "test_f", TestLine: 10}
 	assert.Equal(t, []string{text + " <- failed: assert 1 == 2, at: check(f(2))"},
 		applied(t, []testcase.Example{{Text: text, Whole: true, Origin: origin}}, pytestEntry("test_f", "assert 1 == 2", 12)))
+}
+
+func TestStatementOfSeveralLinesIsShownWhole(t *testing.T) {
+	const text = "def test_f():\n    check(\n        f(1), 2)\n    check(f(2))"
+	origin := testcase.Origin{Path: "tests/test_f.py", Line: 10, EndLine: 13, Kind: testcase.Test, Test: "test_f", TestLine: 10}
+	assert.Equal(t, []string{text + " <- failed: assert False, at: check( f(1), 2)"},
+		applied(t, []testcase.Example{{Text: text, Whole: true, Origin: origin}}, pytestEntry("test_f", "assert False", 11)))
+}
+
+// readTests returns the cases of f in a text of tests/test_f.py, which starts on its second line.
+func readTests(t *testing.T, tests string) []testcase.Example {
+	return suitetest.Read(t, "f", "-- m.py --\ndef f(x): ...\n-- tests/test_f.py --\nimport pytest; from m import f\n"+tests).Examples
+}
+
+// inWords is applied for cases that were read from a file.
+func inWords(t *testing.T, examples []testcase.Example, entries ...string) []string {
+	for i := range examples {
+		examples[i] = testcase.Example{Text: examples[i].Input + " == " + examples[i].Output, Origin: examples[i].Origin}
+	}
+	return applied(t, examples, entries...)
+}
+
+func TestErrorInACallThatSeveralAssertionsCheck(t *testing.T) {
+	const checks = "\n    assert a[0] == 5\n    assert b[1] == 6\n"
+	const apart = "def test_f():\n    a = f(1)\n    b = f(2)" + checks + "    assert b[2] == 7\n"
+	assert.Equal(t, []string{"f(2)[1] == 6 <- raised KeyError"}, inWords(t, readTests(t, apart), pytestEntry("test_f", "KeyError", 4)))
+
+	const together = "def test_f():\n    a, b = f(1), f(2)" + checks
+	assert.Equal(t, []string{"test_f raised KeyError"}, inWords(t, readTests(t, together), pytestEntry("test_f", "KeyError", 3)))
+}
+
+func TestErrorInARowWithSeveralAssertions(t *testing.T) {
+	const tests = "@pytest.mark.parametrize('x', [1, 2])\ndef test_f(x):\n    a = f(x)\n    assert a[0] == 5\n    assert a[1] == 6\n"
+	for line, want := range map[int]string{4: "f(2)[0] == 5", 6: "f(2)[1] == 6"} {
+		got := inWords(t, readTests(t, tests), pytestEntry("test_f[1]", "", 0), pytestEntry("test_f[2]", "KeyError", line))
+		assert.Equal(t, []string{want + " <- raised KeyError"}, got)
+	}
+}
+
+func TestRowWhoseLabelLeavesOutItsOptions(t *testing.T) {
+	rows := rowsOfTest("f('a.b') == 'ab'", "f('a.b', strict=False) == 'a+b'")
+	got := applied(t, rows, pytestEntry("test_f[a.b-options0-ab]", "", 0), pytestEntry("test_f[a.b-options1-a+b]", "KeyError", 11))
+	assert.Equal(t, []string{"f('a.b', strict=False) == 'a+b' <- raised KeyError"}, got)
+}
+
+func TestOneDoubtfulLabelDoesNotUnsettleTheOrder(t *testing.T) {
+	rows := rowsOfTest("f('a') == 1", "f('b') == 1", "f('c') == 1", "f(Path('x')) == 1", "f([1]) == 1")
+	var passed []string
+	for _, label := range []string{"a", "b", "c", "a file"} {
+		passed = append(passed, pytestEntry("test_f["+label+"]", "", 0))
+	}
+	assert.Equal(t, []string{"f([1]) == 1 <- raised KeyError"}, applied(t, rows, append(passed, pytestEntry("test_f[list]", "KeyError", 11))...))
+
+	passed[0], passed[1] = pytestEntry("test_f[b]", "KeyError", 11), passed[0]
+	assert.Equal(t, []string{"f('b') == 1 <- raised KeyError"}, applied(t, rows, append(passed, pytestEntry("test_f[list]", "", 0))...))
+}
+
+func TestLabelWithItsRowsIndex(t *testing.T) {
+	rows := rowsOfTest("f('x', 'y') == 'a'", "f('a') == 'b'")
+	got := applied(t, rows, pytestEntry("test_f[args0-a]", "KeyError", 11), pytestEntry("test_f[args1-b]", "", 0))
+	assert.Equal(t, []string{"f('x', 'y') == 'a' <- raised KeyError"}, got)
+}
+
+func TestDictionariesThatPytestCutShort(t *testing.T) {
+	rows := rowsOfTest("f(1) == {'a': {'bad': 1, '0': 2}}")
+	got := applied(t, rows, pytestEntry("test_f[1]", "assert {'a': {'ba..., '1': 2}} == {'a': {'ba..., '0': 2}}", 11))
+	assert.Equal(t, []string{rows[0].Text + " <- {'a': {'ba..., '1': 2}}"}, got)
+
+	rows = rowsOfTest("f(1) == {'z': 1, 'a': 2}")
+	got = applied(t, rows, pytestEntry("test_f[1]", "assert {'a': 3, ...} == {'a': 2, ...}", 11))
+	assert.Equal(t, []string{rows[0].Text + " <- failed: assert {'a': 3, ...} == {'a': 2, ...}"}, got)
+}
+
+func TestBytesStayBytes(t *testing.T) {
+	assert.Equal(t, []string{`f(1) == b'a' <- b'\xe9'`}, applied(t, rowsOfTest("f(1) == b'a'"), pytestEntry("test_f[1]", `assert b'\xe9' == b'a'`, 11)))
 }
 
 func TestSameErrorIsNotedOnce(t *testing.T) {

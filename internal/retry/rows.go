@@ -21,7 +21,7 @@ const (
 
 // rowsOf returns the row that each of a test's entries stands for. A row's name
 // or number settles it, or else its values in the entry's label. The entries'
-// order counts only where nothing shows that they were shuffled or filtered.
+// order counts only where none was filtered out, and the labels mostly agree with it.
 func (m *matcher) rowsOf(t *test) []int {
 	rows := make([]int, len(t.entries))
 	cases := slices.DeleteFunc(slices.Clone(t.cases), func(s *subject) bool { return s.Origin.Row == 0 })
@@ -40,7 +40,8 @@ func (m *matcher) rowsOf(t *test) []int {
 	}
 
 	var inOrder []int
-	ordered := true
+	// support counts the labels that name the row in their place, less those that name only another.
+	ordered, support, misplaced := true, 0, map[int]bool{}
 	for i, e := range t.entries {
 		// pytest names the row of an empty string test[].
 		if e.label == "" && !strings.HasSuffix(e.Name, "[]") && (hasLabels || len(t.entries) == 1) {
@@ -54,21 +55,34 @@ func (m *matcher) rowsOf(t *test) []int {
 		switch {
 		case rows[i] != noRow:
 			ordered = ordered && rows[i] == position
-		case ordered && inPlace == nil && position <= sampleRows:
-			_, elsewhere := m.namedBy(e.label, unnamed, varying)
-			ordered = elsewhere == nil
+		case !ordered || position > sampleRows:
+		case inPlace != nil || hasIndex(e.label, position-1):
+			support++
+		default:
+			if _, elsewhere := m.namedBy(e.label, unnamed, varying); elsewhere != nil {
+				support, misplaced[i] = support-1, true
+			}
 		}
 	}
+	ordered = ordered && (len(misplaced) == 0 || support > 0) && len(inOrder) == last
 	for position, i := range inOrder {
 		e := t.entries[i]
 		switch {
-		case ordered && len(inOrder) == last:
+		case ordered && !misplaced[i]:
 			rows[i] = position + 1
 		case rows[i] == noRow && len(e.Failures) > 0:
 			rows[i], _ = m.namedBy(e.label, unnamed, varying)
 		}
 	}
 	return rows
+}
+
+// indexedValue is how pytest labels a value that it does not print: by its parameter and its row, from 0.
+var indexedValue = regexp.MustCompile(`(?:^|-)[A-Za-z_]{3,}(\d+)(?:-|$)`)
+
+func hasIndex(label string, index int) bool {
+	m := indexedValue.FindStringSubmatch(head(label))
+	return m != nil && m[1] == strconv.Itoa(index)
 }
 
 // rowsByName maps the names that a runner would give rows to their numbers, and returns the last row's.
@@ -154,25 +168,24 @@ func (m *matcher) varying(rows []*subject) map[*subject][]string {
 	return varying
 }
 
-// namedBy returns the rows whose arguments are all in a label, and the one of
-// them that makes up most of it with its result, or noRow if none stands out.
+// namedBy returns the rows whose arguments are all in a label, and the one of them that makes up
+// most of it with its result, or noRow if none stands out. It returns none if a row that lacks an
+// argument makes up more: a label leaves out those that the test keeps in a collection.
 func (m *matcher) namedBy(label string, rows []*subject, varying map[*subject][]string) (best int, fitting []int) {
 	spellings := slices.Compact([]string{label, unescapedID(label), strings.ReplaceAll(label, "_", " ")})
-	most := 0
+	var most, mostInFull, mostInPart int
 	for _, s := range m.charge(rows) {
 		length, isIn := 0, false
 		for _, spelling := range spellings {
 			rest, found := withoutValues(spelling, varying[s]...)
-			if !found {
-				continue
-			}
 			rest, _ = withoutValues(rest, m.read(s).expected.content)
-			length, isIn = max(length, len(spelling)-len(rest)), true
+			length, isIn = max(length, len(spelling)-len(rest)), isIn || found
 		}
 		if !isIn || label == "" {
+			mostInPart = max(mostInPart, length)
 			continue
 		}
-		fitting = append(fitting, s.Origin.Row)
+		fitting, mostInFull = append(fitting, s.Origin.Row), max(mostInFull, length)
 		switch {
 		case length > most && len(varying[s]) > 0:
 			best, most = s.Origin.Row, length
@@ -180,21 +193,24 @@ func (m *matcher) namedBy(label string, rows []*subject, varying map[*subject][]
 			best = noRow
 		}
 	}
+	if mostInPart > mostInFull {
+		return noRow, nil
+	}
 	return best, fitting
 }
 
-// withoutValues takes each value out of a text once, where it stands as a whole word.
-// It returns the text as it was if one is missing.
+// withoutValues takes each value out of a text once, where it stands as a whole word,
+// and reports whether it found them all.
 func withoutValues(text string, values ...string) (rest string, found bool) {
-	rest = text
+	rest, found = text, true
 	for _, value := range values {
-		at := indexWhole(rest, value)
-		if at < 0 {
-			return text, false
+		if at := indexWhole(rest, value); at >= 0 {
+			rest = rest[:at] + rest[at+len(value):]
+		} else {
+			found = false
 		}
-		rest = rest[:at] + rest[at+len(value):]
 	}
-	return rest, true
+	return rest, found
 }
 
 func indexWhole(text, value string) int {

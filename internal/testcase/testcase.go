@@ -65,6 +65,8 @@ type Origin struct {
 	RowName string
 	// CheckLine and CheckEndLine bound the assertion that a row's case was made of, if it was made of one.
 	CheckLine, CheckEndLine int
+	// CallLine and CallEndLine bound the case's call, if the test makes it before the assertion.
+	CallLine, CallEndLine int
 }
 
 // OriginKind says what in a file a case was made of.

@@ -1,6 +1,7 @@
 package python_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -462,4 +463,10 @@ func TestSetsHaveNoOrderAndNoRepeats(t *testing.T) {
 
 func TestVariableThatWouldHideAName(t *testing.T) {
 	check(t, body("g = len\nassert f([g(len) for len in 'a']) == 1"), "whole: def test():…")
+}
+
+func TestHelperThatIsHandedOn(t *testing.T) {
+	const test = "import pytest\ndef call(x):\n    return %s(x)\ndef test():\n    pytest.raises(ValueError, call, 1)\n"
+	check(t, fmt.Sprintf(test, "f"), "setup: def call(x):…", "whole: def test():…")
+	check(t, fmt.Sprintf(test, "g"))
 }

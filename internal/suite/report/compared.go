@@ -81,6 +81,9 @@ func compared(message string) (sides []string, expectedFirst bool) {
 func pytestSides(claim, message string) []string {
 	for _, operator := range []string{" == ", " is "} {
 		sides := cutOutsideQuotes(claim, operator)
+		if strings.Contains(claim, "...") && strings.Count(claim, operator) == 1 {
+			sides = strings.Split(claim, operator) // what pytest left out may hold a quote or a bracket
+		}
 		if sides != nil && !strings.HasPrefix(sides[1], "not ") {
 			return unabridged(sides, message, "  + ", "  - ")
 		}
@@ -88,7 +91,7 @@ func pytestSides(claim, message string) []string {
 	if value, negated := strings.CutPrefix(claim, "not "); negated {
 		return []string{value, "False"}
 	}
-	if cutOutsideQuotes(claim, " ") == nil {
+	if cutOutsideQuotes(claim, " ") == nil && !strings.Contains(claim, "...") {
 		return []string{claim, "True"}
 	}
 	return nil

@@ -108,6 +108,8 @@ func (r *run) pass(t, receiver *term) {
 		constructs := i > 0 && r.target.Constructor && arg.value.sort == class && r.isOfOwner(arg.value) && strings.Contains(strings.ToLower(name), "raises")
 		if r.isTargetValue(arg.value) && !arg.hit || constructs {
 			r.hit(arg)
+		} else if r.mode == testing && r.isHelper(arg.value) && (arg.node.Is(ir.Name) || arg.node.Is(ir.Member)) {
+			r.handOn(arg)
 		}
 	}
 	for _, object := range append([]*term{receiver}, t.kids[1:]...) {

@@ -1,6 +1,7 @@
 package walk
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -59,6 +60,9 @@ func (r *run) emitShort(t *test, o *outcome, cases []shortCase) {
 		} else {
 			e.Origin.CheckLine, e.Origin.CheckEndLine = line, endLine
 		}
+		if call := c.earlierCall(t); call != nil {
+			e.Origin.CallLine, e.Origin.CallEndLine = t.scope.file.line(call.Start), t.scope.file.line(call.End-1)
+		}
 		if e.Origin.Kind == testcase.Test {
 			e.Origin.Kind = testcase.Assertion
 		}
@@ -78,6 +82,18 @@ func (r *run) emitShort(t *test, o *outcome, cases []shortCase) {
 		}
 		r.emit(e)
 	}
+}
+
+// earlierCall returns the first call of the target that a case holds, if its test makes that in an earlier statement.
+func (c shortCase) earlierCall(t *test) (first *ir.Node) {
+	for part := range c.written {
+		n := part.node
+		isEarlier := part.scope != nil && part.scope.file == t.scope.file && t.node.Start <= n.Start && n.End <= c.statement.Start
+		if isEarlier && part.hit && n.Is(ir.Call) && (first == nil || cmp.Or(n.Start-first.Start, n.End-first.End) < 0) {
+			first = n
+		}
+	}
+	return first
 }
 
 // shownTest is a test's text with the set-up that it needs.

@@ -41,6 +41,21 @@ func (r *run) callHelper(t *term, f value, dropped bool) {
 	}
 }
 
+// handOn follows a helper that is given to something which may call it with anything, as in raises(E, helper, 1).
+func (r *run) handOn(helper *term) {
+	def := helper.value.def
+	if helper.hit || def.busy || r.frame.depth >= maxNesting || !HasWord(def.scope.file.Source(def.node), r.target.Name) {
+		return
+	}
+	hits := r.hits
+	r.uncertain++
+	r.invoke(helper.value, nil)
+	r.uncertain--
+	if r.hits > hits {
+		helper.hit, helper.vague = true, true
+	}
+}
+
 // invoke follows a function's body, and returns its result.
 func (r *run) invoke(f value, args *arguments) *term {
 	node := f.def.node
