@@ -17,6 +17,8 @@ const (
 	minWorth = 1e-6
 	// labelWorth puts one new label of the caller's above any sum of traits.
 	labelWorth = 1e9
+	// suspectWorth puts a row that the last attempt may have failed before those that it did not.
+	suspectWorth = 1e3
 	// littleWorth puts a case that shows little behind those that give a value.
 	littleWorth = 1e-7
 	// sameReceiver scales a case whose receiver has been shown, since another may behave
@@ -72,6 +74,9 @@ func (v *cover) weigh(w *scales) {
 		v.boost[c.Index] = math.Exp(floats.Dot(ofCase, measures[:len(ofCase)]) + w.Surprise*v.surprise[c.Index])
 		if c.Shows == testcase.ShowsLittle {
 			v.boost[c.Index] *= littleWorth
+		}
+		if c.Suspect {
+			v.boost[c.Index] *= suspectWorth
 		}
 	}
 }

@@ -43,6 +43,8 @@ type Candidate struct {
 	// Covers holds the caller's labels, with those of its duplicates.
 	Covers []string
 	Pinned bool
+	// Suspect is the Example's, or that of a duplicate.
+	Suspect bool
 	// Tokens is what showing it alone would take of the budget.
 	Tokens int
 
@@ -83,7 +85,7 @@ func read(ctx context.Context, req Request) (*suite, error) {
 			if i >= kept {
 				c.Prune()
 			}
-			s.cases[i] = Candidate{Case: c, Index: i, Covers: slices.Clip(e.Covers), Pinned: e.Pinned, id: e.ID}
+			s.cases[i] = Candidate{Case: c, Index: i, Covers: slices.Clip(e.Covers), Pinned: e.Pinned, Suspect: e.Suspect, id: e.ID}
 		}
 		return nil
 	})
@@ -162,7 +164,7 @@ func (s *suite) reconcile() {
 			c.standing = Conflict
 		case first != c:
 			c.standing, c.Pinned = Duplicate, false
-			first.Covers = append(first.Covers, c.Covers...)
+			first.Covers, first.Suspect = append(first.Covers, c.Covers...), first.Suspect || c.Suspect
 			if c.Failed && !first.Failed {
 				first.Failed, first.Gave = true, c.Gave
 			}

@@ -74,6 +74,15 @@ func TestWithinAKindInputsAreVaried(t *testing.T) {
 	assert.Equal(t, []int{0, 3}, mustRank(t, engineOn(realModel(t)), req).Selected)
 }
 
+func TestRowsThatMayHaveFailedComeAfterThoseThatDid(t *testing.T) {
+	req := request("", "f(None) raises TypeError", "f([-1.5]) == 0", "f([12]) == 12", "f([13]) == 13", "f([14]) == 14")
+	req.Examples[2].Failed, req.Examples[3].Suspect, req.Examples[4].Suspect = true, true, true
+	req.MaxExamples = new(3)
+	selected := mustRank(t, engineOn(realModel(t)), req).Selected
+	assert.Equal(t, 2, selected[0])
+	assert.ElementsMatch(t, []int{3, 4}, selected[1:])
+}
+
 func TestOtherRankersKeepTheirOrderInARetry(t *testing.T) {
 	req := retryRequest(rank.Given)
 	req.MaxExamples, req.Template = new(1), prompt.Chat

@@ -116,7 +116,13 @@ func (m *matcher) caseIn(t *test, row int, f report.Failure) *subject {
 	case onLine != nil:
 		return sole(m.possible(onLine, f))
 	case inRows != nil && (row == noRow || row == everyRow && !isOneRow(inRows)):
-		return m.rowByMessage(inRows, f)
+		s := m.rowByMessage(inRows, f)
+		if s == nil && !f.InFixture {
+			for _, row := range m.possible(inRows, f) {
+				row.Suspect = true
+			}
+		}
+		return s
 	case inRows != nil && f.Raised != "":
 		return cmp.Or(sole(inRows), m.caseThatRaised(inRows, lines))
 	case inRows != nil:

@@ -111,6 +111,11 @@ func TestLoopThatCouldHaveFailedOnSeveralRows(t *testing.T) {
 	for _, message := range []string{"assert 0 == 5", "assert 5 == 6", "KeyError: 2"} {
 		assert.NotContains(t, applied(t, rows, pytestEntry("test_f", message, 11))[0], "<-")
 	}
+	attempt, err := Apply(lang.Find(lang.Python), lang.Unknown("f"), rows, "<testsuite>"+pytestEntry("test_f", "assert 0 == 5", 11)+"</testsuite>")
+	require.NoError(t, err)
+	for i, isSuspect := range []bool{true, true, false} {
+		assert.Equal(t, isSuspect, attempt.Examples[i].Suspect)
+	}
 }
 
 func TestCasesThatComeFromNoTest(t *testing.T) {

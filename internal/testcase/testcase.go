@@ -37,6 +37,8 @@ type Example struct {
 	// that attempt gave, if it is known.
 	Failed bool
 	Gave   string
+	// Suspect is set for each row that may be the one at which its test's loop failed.
+	Suspect bool
 }
 
 // Size returns the bytes of the example's source, with its title and its set-up.
