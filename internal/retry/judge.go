@@ -139,8 +139,9 @@ var (
 	// typeNames are what source has and a print may not: []int{, List.of(, vec![, Array [.
 	typeNames = regexp.MustCompile(`(?:new )?(?:\[\d*\]|map\[\w+\])*[\w.:<>]+!?(?:\[\])*[({\[]|\.to_(?:string|owned)\(\)`)
 	// abridgement is where a runner has left out the middle or the end of a long value.
-	abridgement = regexp.MustCompile(`\.\.\.|…|\[\d+ chars\]`)
-	nothing     = strings.NewReplacer("none", "null", "nil", "null")
+	abridgement  = regexp.MustCompile(`\.\.\.|…|\[\d+ chars\]`)
+	afterthought = regexp.MustCompile(` \(.*\)$`)
+	nothing      = strings.NewReplacer("none", "null", "nil", "null")
 )
 
 func (m *matcher) print(text string) printed {
@@ -227,6 +228,11 @@ func (m *matcher) judge(s *subject, f report.Failure) (gave string, v verdict) {
 		// A message that a test's author formats may have quotes around any value, as in '%d'.
 		a, b = m.printOnce(unquoted(a.text)), m.printOnce(unquoted(b.text))
 		likeA, likeB = likeness(c.expected, a), likeness(c.expected, b)
+	}
+	if likeA+likeB == 0 && m.lang.Name == lang.Go {
+		// It may go on after its last value, as in want 2 (for a wide rune).
+		b = m.printOnce(afterthought.ReplaceAllString(f.Compared[1], ""))
+		likeB = likeness(c.expected, b)
 	}
 	if likeA < likeB {
 		a, b = b, a

@@ -2,6 +2,7 @@ package retry
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -116,17 +117,11 @@ func (m *matcher) caseIn(t *test, row int, f report.Failure) *subject {
 	case onLine != nil:
 		return sole(m.possible(onLine, f))
 	case inRows != nil && (row == noRow || row == everyRow && !isOneRow(inRows)):
-		s := m.rowByMessage(inRows, f)
-		if s == nil && !f.InFixture {
-			for _, row := range m.possible(inRows, f) {
-				row.Suspect = true
-			}
-		}
-		return s
+		return m.orSuspects(m.rowByMessage(inRows, f), inRows, f)
 	case inRows != nil && f.Raised != "":
-		return cmp.Or(sole(inRows), m.caseThatRaised(inRows, lines))
+		return m.orSuspects(cmp.Or(sole(inRows), m.caseThatRaised(inRows, lines)), inRows, f)
 	case inRows != nil:
-		return sole(m.possible(inRows, f))
+		return m.orSuspects(sole(m.possible(inRows, f)), inRows, f)
 	case len(whole) > 1:
 		return sole(slices.DeleteFunc(whole, func(s *subject) bool { return !s.spans(lines) }))
 	case len(whole) == 1 && (whole[0].Origin.Line <= t.TestLine || whole[0].spans(lines)):
@@ -148,6 +143,20 @@ func (m *matcher) caseIn(t *test, row int, f report.Failure) *subject {
 		return nil
 	}
 	return sole(m.possible(t.cases, f))
+}
+
+// orSuspects returns the row that was found. If there is none, it marks those that the failure may be of.
+func (m *matcher) orSuspects(found *subject, rows []*subject, f report.Failure) *subject {
+	if found != nil || f.InFixture {
+		return found
+	}
+	if possible := m.possible(rows, f); possible != nil {
+		rows = possible
+	}
+	for _, s := range m.charge(rows) {
+		s.Suspect = true
+	}
+	return nil
 }
 
 // caseThatRaised returns the case whose assertion an error came from. If it came from a
@@ -197,6 +206,9 @@ func (m *matcher) possible(cases []*subject, f report.Failure) []*subject {
 	return byVerdict[undecided]
 }
 
+// diffLine is one of a diff, which repeats the compared values. pytest's "+  where" is none.
+var diffLine = regexp.MustCompile(`(?m)^\s*(?:[-?].*|\+ ?\S.*)$`)
+
 // rowByMessage finds a failure's row from the values in its message, where its entry does not tell.
 func (m *matcher) rowByMessage(rows []*subject, f report.Failure) *subject {
 	if f.Raised != "" {
@@ -208,7 +220,7 @@ func (m *matcher) rowByMessage(rows []*subject, f report.Failure) *subject {
 			return possible[0]
 		}
 	}
-	message := head(f.Message)
+	message := diffLine.ReplaceAllString(head(f.Message), "")
 	if m.read(rows[0]).isEquation {
 		// The compared values are results, though one may look like another row's argument.
 		for _, side := range f.Compared {

@@ -251,3 +251,35 @@ func TestVitestDiffOfScalars(t *testing.T) {
 		assert.Equal(t, c.gave, attempt.Examples[0].Gave)
 	}
 }
+
+// goFailures applies a report in which each test, or subtest, of f_test.go fails on a line with a message.
+func goFailures(t *testing.T, body string, line int, messages map[string]string) (gave []string) {
+	examples := suitetest.Read(t, "F", "-- f.go --\npackage m\nfunc F(s string) string\n-- f_test.go --\npackage m\nimport \"testing\"\n"+
+		"func TestF(t *testing.T) {\n"+body+"\n}").Examples
+	var events strings.Builder
+	for name, message := range messages {
+		output := fmt.Sprintf("    f_test.go:%d: %s\n", line, strings.ReplaceAll(message, "\n", "\n        "))
+		fmt.Fprintf(&events, `{"Action":"output","Package":"m","Test":%q,"Output":%q}`+"\n"+`{"Action":"fail","Package":"m","Test":%[1]q}`+"\n", name, output)
+	}
+	attempt, err := Apply(lang.Find(lang.Go), lang.Unknown("F"), examples, events.String()+`{"Action":"fail","Package":"m"}`)
+	require.NoError(t, err)
+	for _, e := range attempt.Examples {
+		if e.Failed {
+			gave = append(gave, e.Input+" <- "+e.Gave)
+		}
+	}
+	return gave
+}
+
+func TestGoMessages(t *testing.T) {
+	const loop = `for _, s := range []string{%s} { t.Run(s, func(t *testing.T) { if F(s) != s { t.Error() } }) }`
+	tables := fmt.Sprintf(loop, `"a", "b"`) + "\n" + fmt.Sprintf(loop, `"c", "d"`)
+	for _, message := range []string{`F(…) = "x", want "c" (as it was)`, "F()\n got = \"x\"\nwant = \"c\""} {
+		assert.Equal(t, []string{`F("c") <- "x"`}, goFailures(t, tables, 5, map[string]string{"TestF/c": message}))
+	}
+}
+
+func TestDiffNamesNoRow(t *testing.T) {
+	rows := rowsOfTest("f('a') == 'a'", "f('long') == 'long'")
+	assert.NotContains(t, applied(t, rows, pytestEntry("test_f", "assert 'long' == 'a'\n  \n  - a\n  + long", 11))[0], "<-")
+}

@@ -89,12 +89,13 @@ func hasIndex(label string, index int) bool {
 func rowsByName(cases []*subject) (byName map[string]int, last int) {
 	byName = map[string]int{}
 	repeats := map[string]int{}
-	for _, s := range cases {
+	for i, s := range cases {
 		name, row := s.Origin.RowName, s.Origin.Row
-		if row <= last {
+		// A row may give several cases, and each of a test's tables counts its rows anew.
+		if i > 0 && row == cases[i-1].Origin.Row && name == cases[i-1].Origin.RowName {
 			continue
 		}
-		last = row
+		last = max(last, row)
 		if path.Ext(s.Origin.Path) == ".go" {
 			name = goSubtestName(name, repeats)
 		}

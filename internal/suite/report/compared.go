@@ -32,7 +32,7 @@ var pairForms = []form{
 	newForm("left: ", "(?m)^ +left: `?(.+?)(?:`,)?\n right: `?(.+?)(?:`.*)?$"),
 	// A Go example, and what Go's test authors write themselves
 	newForm("want:\n", `(?s)^got:\n(.*)\nwant:\n(.*)$`),
-	newForm("", `(?i)\b(?:got|have|actual):?\s+(.+?)[,;.]?\s+(?:but )?(?:want(?:ed)?|expected):?\s+(.+)`),
+	newForm("", `(?i)\b(?:got|have|actual)(?::| +=)?\s+(.+?)[,;.]?\s+(?:but )?(?:want(?:ed)?|expected)(?::| +=)?\s+(.+)`),
 	newForm(" = ", `^.*?\) = (.+?)[,;]? (?:want|expected):? (.+)`),
 }
 
