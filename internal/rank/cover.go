@@ -17,7 +17,7 @@ const (
 	minWorth = 1e-6
 	// labelWorth puts one new label of the caller's above any sum of traits.
 	labelWorth = 1e9
-	// suspectWorth puts a row that the last attempt may have failed before those that it did not.
+	// suspectWorth puts a case that the last attempt may have failed before those that it did not.
 	suspectWorth = 1e3
 	// littleWorth puts a case that shows little behind those that give a value.
 	littleWorth = 1e-7

@@ -115,7 +115,7 @@ func (m *matcher) caseIn(t *test, row int, f report.Failure) *subject {
 	}
 	switch {
 	case onLine != nil:
-		return sole(m.possible(onLine, f))
+		return m.orSuspects(sole(m.possible(onLine, f)), onLine, f)
 	case inRows != nil && (row == noRow || row == everyRow && !isOneRow(inRows)):
 		return m.orSuspects(m.rowByMessage(inRows, f), inRows, f)
 	case inRows != nil && f.Raised != "":
@@ -145,15 +145,15 @@ func (m *matcher) caseIn(t *test, row int, f report.Failure) *subject {
 	return sole(m.possible(t.cases, f))
 }
 
-// orSuspects returns the row that was found. If there is none, it marks those that the failure may be of.
-func (m *matcher) orSuspects(found *subject, rows []*subject, f report.Failure) *subject {
+// orSuspects returns the case that was found. If there is none, it marks those that the failure may be of.
+func (m *matcher) orSuspects(found *subject, cases []*subject, f report.Failure) *subject {
 	if found != nil || f.InFixture {
 		return found
 	}
-	if possible := m.possible(rows, f); possible != nil {
-		rows = possible
+	if possible := m.possible(cases, f); possible != nil {
+		cases = possible
 	}
-	for _, s := range m.charge(rows) {
+	for _, s := range m.charge(cases) {
 		s.Suspect = true
 	}
 	return nil

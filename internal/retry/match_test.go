@@ -283,3 +283,18 @@ func TestDiffNamesNoRow(t *testing.T) {
 	rows := rowsOfTest("f('a') == 'a'", "f('long') == 'long'")
 	assert.NotContains(t, applied(t, rows, pytestEntry("test_f", "assert 'long' == 'a'\n  \n  - a\n  + long", 11))[0], "<-")
 }
+
+func TestNodeAssertUnderVitest(t *testing.T) {
+	origin := testcase.Origin{Path: "f.test.js", Line: 3, Kind: testcase.Assertion, Test: "works", TestLine: 2, TestEndLine: 4}
+	for rest, gave := range map[string]string{
+		"\n1 !== 2\n\n\n- Expected\n+ Received\n\n- 2\n+ 1":                                          "1",
+		"+ actual - expected\n\n+ 2.125\n- 2\n\n- Expected\n+ Received\n\n- 2\n+ 2.125":              "2.125",
+		"+ actual - expected\n\n+ [\n+   1\n+ ]\n- 2\n\n- Expected: \n2\n\n+ Received: \n[\n  1,\n]": "[1]",
+	} {
+		text := "<testsuite><testcase name='works'><failure>AssertionError: Expected values to be strictly equal:\n" + rest +
+			"\n\n ❯ f.test.js:3:9</failure></testcase></testsuite>"
+		attempt, err := Apply(lang.Find(lang.JavaScript), lang.Unknown("f"), []testcase.Example{{Input: "f(1)", Output: "2", Origin: origin}}, text)
+		require.NoError(t, err)
+		assert.Equal(t, gave, attempt.Examples[0].Gave)
+	}
+}

@@ -37,7 +37,7 @@ type Example struct {
 	// that attempt gave, if it is known.
 	Failed bool
 	Gave   string
-	// Suspect is set for each row that may be the one at which its test's loop failed.
+	// Suspect is set for each case that a failure may be of, where a report does not say which.
 	Suspect bool
 }
 

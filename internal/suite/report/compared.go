@@ -42,12 +42,16 @@ var truthForms = []form{
 	newForm(".toBe", `\)\.toBe(Truthy|Falsy|Null|Undefined)\(\)\n\nReceived: (.+)`),
 }
 
+// apartForms capture values of two types, which Vitest prints one after the other.
+var apartForms = []form{newForm("- Expected:", `(?s)\n- Expected: ?\n(.+?)\n\n\+ Received: ?\n(.+?)(?:\n\n|\n?$)`)}
+
 var (
-	pytestAssert   = regexp.MustCompile(`(?m)^(?:AssertionError: )?assert (.+)$`)
-	unittestAssert = regexp.MustCompile(`^AssertionError: (?:\w+ differ: )?(.+ != .+?)(?: within .*| : .*)?(?:\n|$)`)
-	diffStart      = regexp.MustCompile(`(?m)^- Expected.*\n\+ Received.*\n\n`)
-	scalarsDiffer  = regexp.MustCompile(`^AssertionError: (?:.*: )?expected \+?(-?\w[\w.+-]*) to (?:be|(?:deeply |strictly )?equal) \+?(-?\w[\w.+-]*)(?: // .*)?\n`)
-	truthWords     = strings.NewReplacer("Truthy", "true", "Falsy", "false", "Null", "null", "Undefined", "undefined")
+	pytestAssert      = regexp.MustCompile(`(?m)^(?:AssertionError: )?assert (.+)$`)
+	unittestAssert    = regexp.MustCompile(`^AssertionError: (?:\w+ differ: )?(.+ != .+?)(?: within .*| : .*)?(?:\n|$)`)
+	diffStart         = regexp.MustCompile(`(?m)^- Expected.*\n\+ Received.*\n\n`)
+	scalarsDiffer     = regexp.MustCompile(`^AssertionError: (?:.*: )?expected \+?(-?\w[\w.+-]*) to (?:be|(?:deeply |strictly )?equal) \+?(-?\w[\w.+-]*)(?: // .*)?\n`)
+	nodeScalarsDiffer = regexp.MustCompile(`^AssertionError: Expected values .*\n(?:\n|\+ actual - expected\n\n\+ )(-?\w[\w.+-]*)(?: !== |\n- )(-?\w[\w.+-]*)\n`)
+	truthWords        = strings.NewReplacer("Truthy", "true", "Falsy", "false", "Null", "null", "Undefined", "undefined")
 )
 
 // compared returns the two values that a message says were unequal, or nil.
@@ -61,9 +65,15 @@ func compared(message string) (sides []string, expectedFirst bool) {
 	if m := firstMatch(truthForms, message); m != nil {
 		return []string{truthWords.Replace(m[0]), m[1]}, false
 	}
+	if m := firstMatch(apartForms, message); m != nil && !strings.HasPrefix(message, "AssertionError: expected ") {
+		return []string{onOneLine(m[0]), onOneLine(m[1])}, true
+	}
 	if start := diffStart.FindStringIndex(message); start != nil && !strings.Contains(message, "Received:") {
 		// Vitest's diff prints a number as it does a string, and its first line tells them apart.
 		if m := scalarsDiffer.FindStringSubmatch(message); m != nil {
+			return []string{m[2], m[1]}, true
+		}
+		if m := nodeScalarsDiffer.FindStringSubmatch(message); m != nil {
 			return []string{m[2], m[1]}, true
 		}
 		return diffSides(message[start[1]:]), true
@@ -161,6 +171,14 @@ func diffSides(diff string) []string {
 		sides = append(sides, joinDiffLines(lines))
 	}
 	return sides
+}
+
+// onOneLine joins the lines of a printed list or object.
+func onOneLine(value string) string {
+	if !strings.Contains(value, "\n") || value[0] == '"' {
+		return value
+	}
+	return joinDiffLines(strings.Split(value, "\n"))
 }
 
 // joinDiffLines puts a list or an object on one line. Other lines are a string's.
