@@ -100,7 +100,7 @@ func (m *matcher) mark(s *subject, f report.Failure) {
 // the row that the failure's entry stands for.
 func (m *matcher) caseIn(t *test, row int, f report.Failure) *subject {
 	lines := t.linesIn(f)
-	var onLine, inRows, whole []*subject
+	var onLine, offLine, inRows, whole []*subject
 	for _, s := range m.charge(t.cases) {
 		switch {
 		case s.Origin.Row > 0:
@@ -111,6 +111,8 @@ func (m *matcher) caseIn(t *test, row int, f report.Failure) *subject {
 			whole = append(whole, s)
 		case s.spans(lines):
 			onLine = append(onLine, s)
+		default:
+			offLine = append(offLine, s)
 		}
 	}
 	switch {
@@ -126,12 +128,15 @@ func (m *matcher) caseIn(t *test, row int, f report.Failure) *subject {
 		return sole(slices.DeleteFunc(whole, func(s *subject) bool { return !s.spans(lines) }))
 	case len(whole) == 1 && (whole[0].Origin.Line <= t.TestLine || whole[0].spans(lines)):
 		return whole[0]
+	case f.Raised != "" && len(t.cases) > 1:
+		return m.caseThatRaised(offLine, lines)
 	}
-	if s := m.caseThatRaised(t.cases, lines); s != nil && f.Raised != "" && s.Origin.Row == 0 {
-		return s
-	}
-	// A test of one case may name no line of its own, as when the function panics,
-	// or one before the assertion, where a variable was given the result.
+	return m.onlyCase(t, f, lines)
+}
+
+// onlyCase returns a test's one case, if a failure may be its own. That may name no line of the
+// case, as when the function panics, or one before it, where a variable was given the result.
+func (m *matcher) onlyCase(t *test, f report.Failure, lines []int) *subject {
 	s := sole(t.cases)
 	if s == nil || s.Origin.Row > 0 {
 		return nil

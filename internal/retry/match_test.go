@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"encoding/xml"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
 
 	"exemplar/internal/lang"
 	"exemplar/internal/suite/suitetest"
@@ -36,7 +38,7 @@ func rowsOfTest(texts ...string) (examples []testcase.Example) {
 }
 
 // applied returns the failed cases with what they gave, and then the notes.
-func applied(t *testing.T, examples []testcase.Example, entries ...string) (lines []string) {
+func applied(t require.TestingT, examples []testcase.Example, entries ...string) (lines []string) {
 	attempt, err := Apply(lang.Find(lang.Python), lang.Unknown("f"), examples, "<testsuite>"+strings.Join(entries, "")+"</testsuite>")
 	require.NoError(t, err)
 	for i, e := range attempt.Examples {
@@ -184,6 +186,26 @@ func TestOneDoubtfulLabelDoesNotUnsettleTheOrder(t *testing.T) {
 
 	passed[0], passed[1] = pytestEntry("test_f[b]", "KeyError", 11), passed[0]
 	assert.Equal(t, []string{"f('b') == 1 <- raised KeyError"}, applied(t, rows, append(passed, pytestEntry("test_f[list]", "", 0))...))
+}
+
+func TestRowsInAnyOrderMarkOnlyTheirOwnCase(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		words := rapid.SliceOfNDistinct(rapid.StringMatching(`[a-c]{1,3}`), 2, 12, rapid.ID).Draw(t, "words")
+		var texts, entries []string
+		for _, word := range words {
+			texts = append(texts, "f('"+word+"') == 1")
+		}
+		run := slices.Clone(words)
+		for range rapid.IntRange(0, 3).Draw(t, "moves") {
+			from := rapid.IntRange(0, len(run)-1).Draw(t, "from")
+			run = slices.Concat(run[from:from+1], run[:from], run[from+1:])
+		}
+		failed := rapid.SampledFrom(run).Draw(t, "failed")
+		for _, word := range run {
+			entries = append(entries, pytestEntry("test_f["+word+"]", map[string]string{failed: "KeyError"}[word], 11))
+		}
+		assert.Equal(t, []string{"f('" + failed + "') == 1 <- raised KeyError"}, applied(t, rowsOfTest(texts...), entries...))
+	})
 }
 
 func TestLabelWithItsRowsIndex(t *testing.T) {
