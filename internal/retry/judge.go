@@ -38,6 +38,11 @@ type printed struct {
 	isString, isBytes bool
 	// items are those of a list, without quotes.
 	items []string
+
+	// The rest is known only of what a runner printed. bare is that without any afterthought, and
+	// mayBeReordered is set for a part of a map or a set, whose keys the runner may have sorted.
+	bare           string
+	mayBeReordered bool
 }
 
 // verdict is how a failure's message bears on a case.
@@ -186,11 +191,6 @@ func likeness(expected, side printed) int {
 	return 0
 }
 
-// mayBeReordered reports whether a print is a part of a map or a set, whose keys the runner may have sorted.
-func (p printed) mayBeReordered() bool {
-	return strings.HasPrefix(p.text, "{") && abridgement.MatchString(head(p.text))
-}
-
 // isBareList reports whether a text is a list as Java or Go prints it, with no quotes around its strings.
 func isBareList(text string, items []string) bool {
 	return text == "["+strings.Join(items, ", ")+"]" || text == "["+strings.Join(items, " ")+"]"
@@ -231,14 +231,14 @@ func (m *matcher) judge(s *subject, f report.Failure) (gave string, v verdict) {
 	}
 	if likeA+likeB == 0 && m.lang.Name == lang.Go {
 		// It may go on after its last value, as in want 2 (for a wide rune).
-		b = m.printOnce(afterthought.ReplaceAllString(f.Compared[1], ""))
+		b = m.printOnce(m.printOnce(f.Compared[1]).bare)
 		likeB = likeness(c.expected, b)
 	}
 	if likeA < likeB {
 		a, b = b, a
 	}
 	switch {
-	case likeA == 0 && likeB == 0 && c.expected.key != "" && !a.mayBeReordered() && !b.mayBeReordered():
+	case likeA == 0 && likeB == 0 && c.expected.key != "" && !a.mayBeReordered && !b.mayBeReordered:
 		return "", ruledOut
 	case likeA == likeB:
 		return m.account(f), undecided
@@ -255,6 +255,8 @@ func (m *matcher) printOnce(text string) printed {
 	p, known := m.prints[text]
 	if !known {
 		p = m.print(text)
+		p.bare = afterthought.ReplaceAllString(text, "")
+		p.mayBeReordered = strings.HasPrefix(p.text, "{") && abridgement.MatchString(head(p.text))
 		m.prints[text] = p
 	}
 	return p

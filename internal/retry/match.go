@@ -117,13 +117,13 @@ func (m *matcher) caseIn(t *test, row int, f report.Failure) *subject {
 	}
 	switch {
 	case onLine != nil:
-		return m.orSuspects(sole(m.possible(onLine, f)), onLine, f)
+		return m.caseAmong(onLine, f, sole)
 	case inRows != nil && (row == noRow || row == everyRow && !isOneRow(inRows)):
-		return m.orSuspects(m.rowByMessage(inRows, f), inRows, f)
+		return m.caseAmong(inRows, f, func(possible []*subject) *subject { return m.rowByMessage(inRows, possible, f) })
 	case inRows != nil && f.Raised != "":
-		return m.orSuspects(cmp.Or(sole(inRows), m.caseThatRaised(inRows, lines)), inRows, f)
+		return m.caseAmong(inRows, f, func([]*subject) *subject { return cmp.Or(sole(inRows), m.caseThatRaised(inRows, lines)) })
 	case inRows != nil:
-		return m.orSuspects(sole(m.possible(inRows, f)), inRows, f)
+		return m.caseAmong(inRows, f, sole)
 	case len(whole) > 1:
 		return sole(slices.DeleteFunc(whole, func(s *subject) bool { return !s.spans(lines) }))
 	case len(whole) == 1 && (whole[0].Origin.Line <= t.TestLine || whole[0].spans(lines)):
@@ -150,15 +150,17 @@ func (m *matcher) onlyCase(t *test, f report.Failure, lines []int) *subject {
 	return sole(m.possible(t.cases, f))
 }
 
-// orSuspects returns the case that was found. If there is none, it marks those that the failure may be of.
-func (m *matcher) orSuspects(found *subject, cases []*subject, f report.Failure) *subject {
-	if found != nil || f.InFixture {
+// caseAmong returns the case that choose finds, given those that a failure may be of. If it
+// finds none they are suspects, and all of the cases are where the failure rules out each.
+func (m *matcher) caseAmong(cases []*subject, f report.Failure, choose func(possible []*subject) *subject) *subject {
+	possible := m.possible(cases, f)
+	if found := choose(possible); found != nil || f.InFixture {
 		return found
 	}
-	if possible := m.possible(cases, f); possible != nil {
-		cases = possible
+	if possible == nil {
+		possible = cases
 	}
-	for _, s := range m.charge(cases) {
+	for _, s := range m.charge(possible) {
 		s.Suspect = true
 	}
 	return nil
@@ -215,11 +217,10 @@ func (m *matcher) possible(cases []*subject, f report.Failure) []*subject {
 var diffLine = regexp.MustCompile(`(?m)^\s*(?:[-?].*|\+ ?\S.*)$`)
 
 // rowByMessage finds a failure's row from the values in its message, where its entry does not tell.
-func (m *matcher) rowByMessage(rows []*subject, f report.Failure) *subject {
+func (m *matcher) rowByMessage(rows, possible []*subject, f report.Failure) *subject {
 	if f.Raised != "" {
 		return nil // an error's text may hold any value
 	}
-	possible := m.possible(rows, f)
 	if len(possible) == 1 && !hasGap(rows) {
 		if _, v := m.judge(possible[0], f); v == confirmed {
 			return possible[0]
@@ -235,7 +236,7 @@ func (m *matcher) rowByMessage(rows []*subject, f report.Failure) *subject {
 		}
 	}
 	row, _ := m.namedBy(message, possible, m.varying(rows))
-	return sole(slices.DeleteFunc(possible, func(s *subject) bool { return s.Origin.Row != row }))
+	return sole(slices.DeleteFunc(slices.Clone(possible), func(s *subject) bool { return s.Origin.Row != row }))
 }
 
 // casesElsewhere finds the cases of a failure whose test has none under its

@@ -259,18 +259,22 @@ func TestRowWithAnEmptyName(t *testing.T) {
 	assert.Equal(t, []string{"f('') == True <- False", "f([2]) == True <- False"}, got)
 }
 
-func TestVitestDiffOfScalars(t *testing.T) {
+// vitestGave returns what the attempt gave for a case with a result, whose assertion failed with a message.
+func vitestGave(t *testing.T, want, message string) string {
 	origin := testcase.Origin{Path: "f.test.js", Line: 3, Kind: testcase.Assertion, Test: "works", TestLine: 2, TestEndLine: 4}
+	text := "<testsuite><testcase name='works'><failure>AssertionError: " + message + "\n\n ❯ f.test.js:3:9</failure></testcase></testsuite>"
+	attempt, err := Apply(lang.Find(lang.JavaScript), lang.Unknown("f"), []testcase.Example{{Input: "f(1)", Output: want, Origin: origin}}, text)
+	require.NoError(t, err)
+	return attempt.Examples[0].Gave
+}
+
+func TestVitestDiffOfScalars(t *testing.T) {
 	for _, c := range []struct{ want, head, diff, gave string }{
 		{"-1.5", "+0 to be -1.5 // Object.is equality", "- -1.5\n+ 0", "0"},
 		{"true", "false to deeply equal true", "- true\n+ false", "false"},
 		{"'1'", "'2' to be '1' // Object.is equality", "- 1\n+ 2", `"2"`},
 	} {
-		text := "<testsuite><testcase name='works'><failure>AssertionError: expected " + c.head +
-			"\n\n- Expected\n+ Received\n\n" + c.diff + "\n\n ❯ f.test.js:3:9</failure></testcase></testsuite>"
-		attempt, err := Apply(lang.Find(lang.JavaScript), lang.Unknown("f"), []testcase.Example{{Input: "f(1)", Output: c.want, Origin: origin}}, text)
-		require.NoError(t, err)
-		assert.Equal(t, c.gave, attempt.Examples[0].Gave)
+		assert.Equal(t, c.gave, vitestGave(t, c.want, "expected "+c.head+"\n\n- Expected\n+ Received\n\n"+c.diff))
 	}
 }
 
@@ -307,16 +311,11 @@ func TestDiffNamesNoRow(t *testing.T) {
 }
 
 func TestNodeAssertUnderVitest(t *testing.T) {
-	origin := testcase.Origin{Path: "f.test.js", Line: 3, Kind: testcase.Assertion, Test: "works", TestLine: 2, TestEndLine: 4}
 	for rest, gave := range map[string]string{
 		"\n1 !== 2\n\n\n- Expected\n+ Received\n\n- 2\n+ 1":                                          "1",
 		"+ actual - expected\n\n+ 2.125\n- 2\n\n- Expected\n+ Received\n\n- 2\n+ 2.125":              "2.125",
 		"+ actual - expected\n\n+ [\n+   1\n+ ]\n- 2\n\n- Expected: \n2\n\n+ Received: \n[\n  1,\n]": "[1]",
 	} {
-		text := "<testsuite><testcase name='works'><failure>AssertionError: Expected values to be strictly equal:\n" + rest +
-			"\n\n ❯ f.test.js:3:9</failure></testcase></testsuite>"
-		attempt, err := Apply(lang.Find(lang.JavaScript), lang.Unknown("f"), []testcase.Example{{Input: "f(1)", Output: "2", Origin: origin}}, text)
-		require.NoError(t, err)
-		assert.Equal(t, gave, attempt.Examples[0].Gave)
+		assert.Equal(t, gave, vitestGave(t, "2", "Expected values to be strictly equal:\n"+rest))
 	}
 }

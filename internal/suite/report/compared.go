@@ -42,16 +42,21 @@ var truthForms = []form{
 	newForm(".toBe", `\)\.toBe(Truthy|Falsy|Null|Undefined)\(\)\n\nReceived: (.+)`),
 }
 
+// scalarForms capture a number or a constant that was given, and the expected one, from the lines before
+// Vitest's diff. That prints a number as it does a string.
+var scalarForms = []form{
+	newForm("expected ", `^AssertionError: (?:.*: )?expected \+?(-?\w[\w.+-]*) to (?:be|(?:deeply |strictly )?equal) \+?(-?\w[\w.+-]*)(?: // .*)?\n`),
+	newForm("Expected values", `^AssertionError: Expected values .*\n(?:\n|\+ actual - expected\n\n\+ )(-?\w[\w.+-]*)(?: !== |\n- )(-?\w[\w.+-]*)\n`),
+}
+
 // apartForms capture values of two types, which Vitest prints one after the other.
 var apartForms = []form{newForm("- Expected:", `(?s)\n- Expected: ?\n(.+?)\n\n\+ Received: ?\n(.+?)(?:\n\n|\n?$)`)}
 
 var (
-	pytestAssert      = regexp.MustCompile(`(?m)^(?:AssertionError: )?assert (.+)$`)
-	unittestAssert    = regexp.MustCompile(`^AssertionError: (?:\w+ differ: )?(.+ != .+?)(?: within .*| : .*)?(?:\n|$)`)
-	diffStart         = regexp.MustCompile(`(?m)^- Expected.*\n\+ Received.*\n\n`)
-	scalarsDiffer     = regexp.MustCompile(`^AssertionError: (?:.*: )?expected \+?(-?\w[\w.+-]*) to (?:be|(?:deeply |strictly )?equal) \+?(-?\w[\w.+-]*)(?: // .*)?\n`)
-	nodeScalarsDiffer = regexp.MustCompile(`^AssertionError: Expected values .*\n(?:\n|\+ actual - expected\n\n\+ )(-?\w[\w.+-]*)(?: !== |\n- )(-?\w[\w.+-]*)\n`)
-	truthWords        = strings.NewReplacer("Truthy", "true", "Falsy", "false", "Null", "null", "Undefined", "undefined")
+	pytestAssert   = regexp.MustCompile(`(?m)^(?:AssertionError: )?assert (.+)$`)
+	unittestAssert = regexp.MustCompile(`^AssertionError: (?:\w+ differ: )?(.+ != .+?)(?: within .*| : .*)?(?:\n|$)`)
+	diffStart      = regexp.MustCompile(`(?m)^- Expected.*\n\+ Received.*\n\n`)
+	truthWords     = strings.NewReplacer("Truthy", "true", "Falsy", "false", "Null", "null", "Undefined", "undefined")
 )
 
 // compared returns the two values that a message says were unequal, or nil.
@@ -69,12 +74,8 @@ func compared(message string) (sides []string, expectedFirst bool) {
 		return []string{onOneLine(m[0]), onOneLine(m[1])}, true
 	}
 	if start := diffStart.FindStringIndex(message); start != nil && !strings.Contains(message, "Received:") {
-		// Vitest's diff prints a number as it does a string, and its first line tells them apart.
-		if m := scalarsDiffer.FindStringSubmatch(message); m != nil {
-			return []string{m[2], m[1]}, true
-		}
-		if m := nodeScalarsDiffer.FindStringSubmatch(message); m != nil {
-			return []string{m[2], m[1]}, true
+		if m := firstMatch(scalarForms, message); m != nil {
+			return []string{m[1], m[0]}, true
 		}
 		return diffSides(message[start[1]:]), true
 	}
@@ -89,9 +90,10 @@ func compared(message string) (sides []string, expectedFirst bool) {
 }
 
 func pytestSides(claim, message string) []string {
+	isAbridged := strings.Contains(claim, "...")
 	for _, operator := range []string{" == ", " is "} {
 		sides := cutOutsideQuotes(claim, operator)
-		if strings.Contains(claim, "...") && strings.Count(claim, operator) == 1 {
+		if isAbridged && strings.Count(claim, operator) == 1 {
 			sides = strings.Split(claim, operator) // what pytest left out may hold a quote or a bracket
 		}
 		if sides != nil && !strings.HasPrefix(sides[1], "not ") {
@@ -101,7 +103,7 @@ func pytestSides(claim, message string) []string {
 	if value, negated := strings.CutPrefix(claim, "not "); negated {
 		return []string{value, "False"}
 	}
-	if cutOutsideQuotes(claim, " ") == nil && !strings.Contains(claim, "...") {
+	if cutOutsideQuotes(claim, " ") == nil && !isAbridged {
 		return []string{claim, "True"}
 	}
 	return nil

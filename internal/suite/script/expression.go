@@ -191,7 +191,6 @@ func (l *lowerer) array(n *syntax.Node) *ir.Node {
 	return list
 }
 
-// entry lowers an entry of an object or of a pattern.
 // object lowers an object, whose keys that are whole numbers come first and rising, wherever they are written.
 func (l *lowerer) object(n *syntax.Node) *ir.Node {
 	node := ir.At(n, ir.Record, ir.Each(n.Children, l.entry)...)
@@ -201,6 +200,7 @@ func (l *lowerer) object(n *syntax.Node) *ir.Node {
 	return node
 }
 
+// entry lowers an entry of an object or of a pattern.
 func (l *lowerer) entry(n *syntax.Node) *ir.Node {
 	switch n.Kind {
 	case "shorthand_property_identifier", "shorthand_property_identifier_pattern":

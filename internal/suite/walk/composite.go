@@ -183,18 +183,17 @@ func (r *run) lambda(t *term, first value) {
 	// Statements are written as they stand, so they can use no variable of the test.
 	t.vague = len(n.Body) > 0 && (t.hit || r.usesLocals(n, t.scope))
 	// One that takes arguments may be called many times.
-	t.vague = t.vague || len(n.Def.Params) > 0 && slices.ContainsFunc(t.kids, r.wouldRemake) || inner.wouldHide(t.kids)
+	t.vague = t.vague || len(n.Def.Params) > 0 && slices.ContainsFunc(t.kids, r.wouldRemake)
+	t.vague = t.vague || slices.ContainsFunc(t.kids, inner.wouldHide)
 }
 
-// wouldHide reports whether terms, with their names written out, would hold a name from
+// wouldHide reports whether a term, with its names written out, would hold a name from
 // outside that is also one of the scope's variables.
-func (s *scope) wouldHide(terms []*term) (hides bool) {
-	for _, t := range terms {
-		visit(t, func(part *term) {
-			isKept := part.node.Is(ir.Name) && part.ref == nil && (part.binding == nil || !part.binding.ownVariable)
-			hides = hides || isKept && s.names[part.node.Name] != nil
-		})
-	}
+func (s *scope) wouldHide(t *term) (hides bool) {
+	visit(t, func(part *term) {
+		isKept := part.node.Is(ir.Name) && part.ref == nil && (part.binding == nil || !part.binding.ownVariable)
+		hides = hides || isKept && s.names[part.node.Name] != nil
+	})
 	return hides
 }
 
@@ -238,7 +237,7 @@ func (r *run) comprehension(t *term) {
 		evaluated := sources[kid]
 		if evaluated == nil {
 			evaluated = r.evaluate(kid, inner)
-			t.vague = t.vague || r.wouldRemake(evaluated) || inner.wouldHide([]*term{evaluated})
+			t.vague = t.vague || r.wouldRemake(evaluated) || inner.wouldHide(evaluated)
 		}
 		t.kids = append(t.kids, evaluated)
 	}

@@ -112,10 +112,9 @@ func (r *run) pass(t, receiver *term) {
 			r.handOn(arg)
 		}
 	}
-	for _, object := range append([]*term{receiver}, t.kids[1:]...) {
-		if object != nil && resolved(object).node.Has(ir.Stateful) {
-			r.use(object, t) // to read it is to change it
-		}
+	r.useIfStateful(receiver, t)
+	for _, arg := range t.kids[1:] {
+		r.useIfStateful(arg, t)
 	}
 	called := t.kids[0].value
 	ownFunction := called.sort == function && called.self == nil
@@ -152,6 +151,13 @@ func isAssertion(call *ir.Node) bool {
 		}
 	}
 	return false
+}
+
+// useIfStateful is use for an object that even a call which only reads it changes.
+func (r *run) useIfStateful(object, by *term) {
+	if object != nil && resolved(object).node.Has(ir.Stateful) {
+		r.use(object, by)
+	}
 }
 
 // use records that a call was given an object, and all that the object holds.
